@@ -1,0 +1,1 @@
+"""The ontology, the plant description and the types that the other packages share."""

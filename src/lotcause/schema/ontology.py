@@ -1,0 +1,222 @@
+"""The ontology: every kind of node and edge, declared once.
+
+Store tables and the reference page (docs/graph.md) are generated from this file.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ValueType = Literal["text", "number", "integer", "time"]
+Layer = Literal["observed", "claimed", "derived"]
+
+UNEXPLAINED = "(unexplained)"
+STATES = ("low", "ok", "high", "fail")
+VERDICTS = ("explained", "unexplained", "ordinary variation", "too little history")
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    type: ValueType
+    meaning: str
+    required: bool = False
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class NodeType:
+    """A kind of node. Its first property is its key; an `open` one also takes a plant's columns."""
+
+    label: str
+    layer: Layer
+    meaning: str
+    properties: tuple[Property, ...]
+    open: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.properties[0].name
+
+
+@dataclass(frozen=True)
+class EdgeType:
+    """A kind of edge between two kinds of node. Kinds that share a name share their properties."""
+
+    name: str
+    source: NodeType
+    target: NodeType
+    layer: Layer
+    meaning: str
+    properties: tuple[Property, ...] = ()
+
+
+def _key(name: str, meaning: str) -> Property:
+    return Property(name, "text", meaning, required=True)
+
+
+PLANT = NodeType(
+    "Plant",
+    "observed",
+    "The one plant that the store holds.",
+    (
+        _key("name", "`name` in plant.toml."),
+        Property("description", "text", "plant.toml as last loaded, in JSON.", required=True),
+    ),
+)
+COLUMN = NodeType(
+    "Column",
+    "observed",
+    "A column that was loaded, and the Batch property that holds it.",
+    (
+        _key("name", "The column's name in plant.toml."),
+        Property("property", "text", "The name, changed if the store cannot take it.", True),
+        Property("type", "text", "What it holds.", True, ("number", "text")),
+    ),
+)
+BATCH = NodeType(
+    "Batch",
+    "observed",
+    "One thing that was made. It also has a property for each Column.",
+    (
+        _key("id", "The key columns, joined by `/` when there are several."),
+        Property("kind", "text", "`product` for a batch that the plant made.", required=True),
+        Property("made_at", "time", "When it was made, in UTC if the file gave an offset."),
+        Property("arrival", "integer", "Its place in the order of loading, from 0.", True),
+    ),
+    open=True,
+)
+CONDITION = NodeType(
+    "Condition",
+    "observed",
+    "One value of a condition column, such as a grade.",
+    (
+        _key("id", "`kind/value`."),
+        Property("kind", "text", "The column.", required=True),
+        Property("value", "text", "Its value.", required=True),
+    ),
+)
+QUALITY = NodeType(
+    "Quality",
+    "observed",
+    "Something that is tested against a specification.",
+    (_key("name", "The column."), Property("unit", "text", "From `[units]` in plant.toml.")),
+)
+RESULT = NodeType(
+    "Result",
+    "observed",
+    "The current test of one quality on one batch. A defect is one that is low, high or fail.",
+    (
+        _key("id", "`batch/quality`."),
+        Property("value", "number", "What was measured; null for a quality given as a verdict."),
+        Property("lower", "number", "The lower limit."),
+        Property("upper", "number", "The upper limit."),
+        Property("state", "text", "Null when the batch has no limit at all.", choices=STATES),
+    ),
+)
+PARAMETER = NodeType(
+    "Parameter",
+    "observed",
+    f"A setting or a reading. `{UNEXPLAINED}` stands for whatever is not recorded.",
+    (
+        _key("name", "The column."),
+        Property("role", "text", "Its part.", True, ("setting", "reading", "unrecorded")),
+        Property("unit", "text", "From `[units]` in plant.toml."),
+    ),
+)
+STEP = NodeType(
+    "Step",
+    "observed",
+    "A stage of the process.",
+    (
+        _key("name", "Its name in plant.toml."),
+        Property("position", "integer", "Its place in the process, from 1.", required=True),
+    ),
+)
+EQUIPMENT = NodeType(
+    "Equipment", "observed", "A machine or vessel.", (_key("name", "Its name in plant.toml."),)
+)
+CLAIM = NodeType(
+    "Claim",
+    "claimed",
+    "A statement that a parameter does or does not cause something.",
+    (
+        _key("id", "A stable id."),
+        Property("source", "text", "`shap`, or the name of an expert source.", required=True),
+        Property("stance", "text", "For or against.", True, ("supports", "refutes")),
+        Property("status", "text", "Its review.", True, ("proposed", "confirmed", "rejected")),
+    ),
+)
+SOURCE = NodeType(
+    "Source",
+    "claimed",
+    "Who or what makes claims.",
+    (
+        _key("name", "Its name."),
+        Property("credibility", "number", "How far its claims are trusted, from 0 to 1."),
+    ),
+)
+RUN = NodeType(
+    "Run",
+    "derived",
+    "What wrote a derived fact, and from which data.",
+    (
+        _key("id", "The `run` of the edges that it wrote."),
+        Property("at", "time", "When it ran, in UTC.", required=True),
+        Property("method", "text", "The method.", required=True),
+        Property("version", "text", "The version of lotcause.", required=True),
+        Property("revision", "integer", "The revision of the store that it read.", required=True),
+    ),
+)
+
+_WRITTEN_BY = Property("run", "text", "The id of the Run that wrote it.", required=True)
+_LINK = (
+    Property("strength", "number", "The spread it gives its target, over the usual spread.", True),
+    Property("slope", "number", "Change of the target per unit, near normal; null if none."),
+    _WRITTEN_BY,
+)
+_CAUSE = (
+    Property("rank", "integer", "1 for the likeliest cause.", required=True),
+    Property("probability", "number", "The chance that it is a main cause of the defect.", True),
+    Property("method", "text", "The method.", required=True),
+    _WRITTEN_BY,
+    Property("verdict", "text", "The same on all causes of a defect.", True, VERDICTS),
+    Property("cause_group", "integer", "Shared by causes that cannot be told apart.", True),
+    Property("value", "number", "The parameter's value, if it is a number and was recorded."),
+    Property("category", "text", "Its value, if it is a category."),
+    Property("expected_low", "number", "The low end of the range expected for it."),
+    Property("expected_high", "number", "The high end of that range."),
+    Property("expected_category", "text", "The category that like batches mostly had."),
+    Property("share", "number", "The share of the deviation that it accounts for."),
+    Property("path", "text", "The strongest path from it to the quality."),
+    Property("compared_with", "integer", "How many good batches it was compared with."),
+    Property("conditions", "text", "The conditions that those batches share."),
+)
+
+MADE_UNDER = EdgeType("MADE_UNDER", BATCH, CONDITION, "observed", "The batch's conditions.")
+KIND_OF = EdgeType(
+    "KIND_OF", CONDITION, CONDITION, "observed", "A grade's family, where conditions nest."
+)
+MADE_FROM = EdgeType("MADE_FROM", BATCH, BATCH, "observed", "The slab or lot it came from.")
+HAS_RESULT = EdgeType("HAS_RESULT", BATCH, RESULT, "observed", "The batch's tests.")
+MEASURES = EdgeType("MEASURES", RESULT, QUALITY, "observed", "What was tested.")
+AT_STEP = EdgeType("AT_STEP", PARAMETER, STEP, "observed", "Where it is set or read.")
+NEXT = EdgeType("NEXT", STEP, STEP, "observed", "The order of the process.")
+RUNS_ON = EdgeType("RUNS_ON", STEP, EQUIPMENT, "observed", "What the step runs on.")
+BLAMES = EdgeType("BLAMES", CLAIM, PARAMETER, "claimed", "The cause that it names.")
+ABOUT_RESULT = EdgeType("ABOUT", CLAIM, RESULT, "claimed", "A claim about one defect.")
+ABOUT_QUALITY = EdgeType("ABOUT", CLAIM, QUALITY, "claimed", "A claim about a quality.")
+ABOUT_PARAMETER = EdgeType("ABOUT", CLAIM, PARAMETER, "claimed", "A claim about a link.")
+HOLDS_UNDER = EdgeType("HOLDS_UNDER", CLAIM, CONDITION, "claimed", "When it applies.")
+STATED_BY = EdgeType("STATED_BY", CLAIM, SOURCE, "claimed", "Who made it.")
+INFLUENCES_PARAMETER = EdgeType(
+    "INFLUENCES", PARAMETER, PARAMETER, "derived", "A learned link between parameters.", _LINK
+)
+INFLUENCES_QUALITY = EdgeType(
+    "INFLUENCES", PARAMETER, QUALITY, "derived", "A learned link to a quality.", _LINK
+)
+LIKELY_CAUSE = EdgeType(
+    "LIKELY_CAUSE", RESULT, PARAMETER, "derived", "A ranked cause, with its evidence.", _CAUSE
+)
+
+NODE_TYPES = tuple(value for value in globals().values() if isinstance(value, NodeType))
+EDGE_TYPES = tuple(value for value in globals().values() if isinstance(value, EdgeType))

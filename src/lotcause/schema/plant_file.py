@@ -1,0 +1,60 @@
+"""Reads plant.toml, with errors that name the key."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from lotcause.errors import InputError
+from lotcause.schema.names import did_you_mean
+from lotcause.schema.plant import Plant, Quality, Step
+
+_SECTIONS: dict[int | str, type[BaseModel]] = {"steps": Step, "qualities": Quality}
+
+
+def read_plant(path: Path) -> Plant:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    try:
+        return Plant.model_validate(document)
+    except ValidationError as error:
+        # A list is also reported as too short when its only item is wrong.
+        errors = [e for e in error.errors() if e["type"] != "too_short" or not e["input"]]
+        lines = [line for found in errors for line in _explain(found, document).splitlines()]
+        raise InputError("\n".join(f"{path}: {line}" for line in lines)) from None
+
+
+def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
+    location = error["loc"]
+    key = _key_path(location, document)
+    match error["type"]:
+        case "missing" | "too_short":
+            return f"{key} is required."
+        case "extra_forbidden":
+            name = str(location[-1])
+            known = list(_SECTIONS.get(location[0], Plant).model_fields)
+            if name in Plant.model_fields:
+                return f"{key} belongs at the top of the file, above the first [[section]]."
+            hint = did_you_mean(name, known) or f" The keys here are {', '.join(known)}."
+            return f"{key} is not a known key.{hint}"
+        case "tuple_type" | "model_type":
+            return f"{key}: write each one as a [[{location[0]}]] section."
+    reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{key}: {reason}" if key else reason
+
+
+def _key_path(location: tuple[int | str, ...], document: dict[str, Any]) -> str:
+    """`steps[F1].settings`: a section goes by its name, or else by its number from 1."""
+    if len(location) < 2 or location[0] not in _SECTIONS:
+        return ".".join(part for part in location if isinstance(part, str))
+    section = document[str(location[0])][location[1]]
+    name = section.get("name") if isinstance(section, dict) else None
+    return ".".join([f"{location[0]}[{name or int(location[1]) + 1}]", *map(str, location[2:3])])

@@ -1,0 +1,65 @@
+"""Selects batches by id, by a column's value and by time, the same way for every command."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+
+import pandas as pd
+
+from lotcause.errors import InputError
+from lotcause.schema.batches import BatchTable, fold_category, value_type
+from lotcause.schema.names import did_you_mean, fold, listing, quoted
+
+
+def select(
+    table: BatchTable,
+    ids: Sequence[str] = (),
+    where: Mapping[str, str] | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
+) -> pd.Index:
+    """The batches that meet every test. Both ends count, and a bare date stands for its day."""
+    known = table.values.index
+    if unknown := [batch for batch in ids if batch not in known]:
+        raise InputError(f"The store has no batch {listing(unknown)}.")
+    chosen = pd.Series(known.isin(ids) if ids else True, index=known)
+    for name, value in (where or {}).items():
+        chosen &= _equals(table, name, str(value))
+    if since or until:
+        if not table.plant.time:
+            raise InputError("Batches cannot be selected by time: plant.toml names no `time`.")
+        times = table.column(table.plant.time)
+        if since:
+            chosen &= times >= _span(since)[0]
+        if until:
+            chosen &= times <= _span(until)[1]
+    return known[chosen.to_numpy()]
+
+
+def _equals(table: BatchTable, name: str, value: str) -> pd.Series:
+    names = table.plant.columns
+    found = name if name in names else next((n for n in names if fold(n) == fold(name)), None)
+    if found is None:
+        raise InputError(f"The plant has no column {quoted(name)}.{did_you_mean(name, names)}")
+    column = table.column(found)
+    if value_type(column) == "text":
+        values = column.dropna().unique().tolist()
+        matches = column.isin([v for v in values if fold_category(v) == fold_category(value)])
+        hint = f" It holds {listing(sorted(values))}."
+    else:
+        matches, hint = column == pd.to_numeric(value, errors="coerce"), ""
+    if not matches.any():
+        raise InputError(f"No batch has {quoted(value)} in column {quoted(found)}.{hint}")
+    return matches
+
+
+def _span(moment: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
+    text = moment if isinstance(moment, str) else moment.isoformat()
+    try:
+        start = pd.Timestamp(datetime.fromisoformat(text))
+    except ValueError:
+        raise InputError(f"{quoted(text)} is not a date like 2026-03-01 14:30.") from None
+    if start.tz:
+        start = start.tz_convert(None)
+    whole_day = re.fullmatch(r"[\d-]+", text)
+    return start, start + pd.Timedelta(days=1, microseconds=-1) if whole_day else start

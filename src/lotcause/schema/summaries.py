@@ -1,0 +1,34 @@
+"""What `ingest` and `evaluate` report."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Ingested:
+    batches: int
+    """How many batches the store now holds."""
+    added: int
+    changed: int
+    unchanged: int
+    """Batches in the files that the store already held just so."""
+    new_columns: int
+    defects: int
+    """How many results in the store are out of specification."""
+    revision: int
+
+
+@dataclass(frozen=True)
+class Score:
+    """How rankings compare with known causes. A rate is None when nothing counts towards it."""
+
+    hits_at_1: float | None
+    hits_at_3: float | None
+    hits_at_10: float | None
+    mrr: float | None
+    defects: int
+    """Defects with a recorded cause: the four figures above, and the last, rest on them."""
+    unrecorded_defects: int
+    unrecorded_found: float | None
+    """Of the defects whose cause is not recorded, those with `(unexplained)` first."""
+    wrongly_unexplained: float | None
+    """Of the defects with a recorded cause, those with `(unexplained)` first."""
