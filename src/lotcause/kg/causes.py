@@ -1,0 +1,78 @@
+"""Derived facts in the graph: ranked causes, learned links and the runs that wrote them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from lotcause.kg.store import Transaction
+from lotcause.schema import ontology
+from lotcause.schema.batches import Update
+from lotcause.schema.diagnosis import Diagnosis, Link, cause_rows
+from lotcause.schema.names import compound_key
+
+_INFLUENCES = (ontology.INFLUENCES_PARAMETER, ontology.INFLUENCES_QUALITY)
+
+
+def result_ids(batches: pd.Index, quality: str) -> list[str]:
+    return [compound_key(batch, quality) for batch in batches.tolist()]
+
+
+def write_trace(
+    graph: Transaction,
+    diagnoses: Sequence[Diagnosis],
+    links: Sequence[Link],
+    *,
+    method: str,
+    version: str,
+) -> None:
+    """Replace the causes of the diagnosed defects, and all learned links."""
+    run = f"{method}-{graph.revision}"
+    now = datetime.now(UTC).replace(tzinfo=None)
+    written_by = {"id": run, "at": now, "method": method, "version": version}
+    graph.put_nodes(ontology.RUN, pd.DataFrame([{**written_by, "revision": graph.revision}]))
+
+    causes = _cause_edges(diagnoses).assign(method=method, run=run)
+    graph.replace_edges(ontology.LIKELY_CAUSE, causes, causes["source"].unique())
+
+    edges = pd.DataFrame(map(asdict, links), columns=list(Link.__annotations__)).assign(run=run)
+    for edge_type in _INFLUENCES:
+        targets = graph.nodes(edge_type.target)["name"]
+        graph.replace_edges(edge_type, edges[edges["target"].isin(targets)])
+    _remove_unused_runs(graph)
+
+
+def withdraw_outdated(graph: Transaction, update: Update) -> None:
+    """Withdraw what was derived from data that `update` changes. New batches outdate nothing."""
+    if update.plant_changed:
+        graph.replace_edges(ontology.LIKELY_CAUSE, None)
+    elif len(update.changed):
+        qualities = update.table.plant.qualities
+        results = [key for quality in qualities for key in result_ids(update.changed, quality.name)]
+        graph.replace_edges(ontology.LIKELY_CAUSE, None, results)
+    else:
+        return
+    for edge_type in _INFLUENCES:
+        graph.replace_edges(edge_type, None)
+    _remove_unused_runs(graph)
+
+
+def _cause_edges(diagnoses: Sequence[Diagnosis]) -> pd.DataFrame:
+    rows = cause_rows(diagnoses).to_frame()
+    is_category = rows["value"].map(lambda value: isinstance(value, str)).astype(bool)
+    edges = rows.assign(
+        source=list(map(compound_key, rows["batch"], rows["quality"])),
+        value=rows["value"].mask(is_category),
+        category=rows["value"].where(is_category),
+    )
+    # GROUP is a keyword in Ladybug's Cypher.
+    edges = edges.rename(columns={"cause": "target", "group": "cause_group"})
+    return edges.drop(columns=["batch", "quality", "state"])
+
+
+def _remove_unused_runs(graph: Transaction) -> None:
+    unused = set(graph.nodes(ontology.RUN)["id"])
+    for edge_type in (ontology.LIKELY_CAUSE, *_INFLUENCES):
+        unused -= set(graph.edges(edge_type)["run"].unique())
+    graph.remove_nodes(ontology.RUN, sorted(unused))

@@ -1,0 +1,90 @@
+"""The embedded GraphStore."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lotcause.errors import LotcauseError, StoreError
+from lotcause.kg.cypher_guard import reading_query
+from lotcause.kg.embedded.generations import Generation, Generations
+from lotcause.kg.embedded.query_process import run_query
+from lotcause.kg.store import Snapshot, Transaction
+from lotcause.schema.rows import Rows
+
+if TYPE_CHECKING:
+    from lotcause.kg.embedded.transaction import FrameTransaction
+
+T = TypeVar("T")
+
+
+class EmbeddedStore:
+    def __init__(self, folder: Path, patience: float) -> None:
+        self._generations = Generations(folder)
+        self._patience = patience
+
+    def __str__(self) -> str:
+        return str(self._generations.folder)
+
+    @contextmanager
+    def read(self) -> Iterator[Snapshot]:
+        with ExitStack() as stack:
+            with self._failing_as("read"):
+                snapshot = self._on_current(lambda generation: self._open(generation, stack))
+            yield snapshot
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with ExitStack() as stack:
+            with self._failing_as("written"):
+                stack.enter_context(self._generations.hold(self._patience))
+                base = self._generations.current()
+                transaction = self._open(base, stack)
+            yield transaction
+            if transaction.changed:
+                with self._failing_as("written"), self._generations.draft(base) as draft:
+                    transaction.save(self._generations.path(base.revision), draft)
+
+    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Rows:
+        checked = reading_query(cypher, parameters)
+
+        def run(generation: Generation) -> Rows:
+            if generation.revision == 0:
+                raise StoreError(f"There is no store at {self} yet: `lotcause ingest` makes one.")
+            path = self._generations.verified_path(generation)
+            return run_query(path, checked, parameters, timeout)
+
+        with self._failing_as("read"):
+            return self._on_current(run)
+
+    def _open(self, generation: Generation, stack: ExitStack) -> FrameTransaction:
+        # Imported here, so that a query does not wait for pandas.
+        from lotcause.kg.embedded.database import connect
+        from lotcause.kg.embedded.transaction import FrameTransaction
+
+        if generation.revision == 0:
+            return FrameTransaction(0, None)
+        path = self._generations.verified_path(generation)
+        connection = stack.enter_context(connect(path, path.stat().st_size, read_only=True))
+        return FrameTransaction(generation.revision, connection)
+
+    def _on_current(self, use: Callable[[Generation], T]) -> T:
+        """Use the current generation, or the next if a writer sweeps it away meanwhile."""
+        while True:
+            generation = self._generations.current()
+            try:
+                return use(generation)
+            except (LotcauseError, OSError, RuntimeError):
+                swept = not self._generations.path(generation.revision).exists()
+                if not swept or self._generations.current() == generation:
+                    raise
+
+    @contextmanager
+    def _failing_as(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError) as error:  # Ladybug raises RuntimeError for everything
+            reason = getattr(error, "strerror", None) or error
+            raise StoreError(f"The store {self} could not be {action}: {reason}") from error

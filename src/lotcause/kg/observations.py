@@ -1,0 +1,134 @@
+"""Batches, their conditions and their results, to and from the graph.
+
+Each loaded cell is a property of its Batch. Results and conditions are nodes as well, built from
+those cells, so a column that leaves plant.toml and comes back has lost nothing.
+"""
+
+import pandas as pd
+
+from lotcause.kg import causes
+from lotcause.kg.columns import property_names
+from lotcause.kg.frames import ENDS, conform
+from lotcause.kg.process import replace_nodes, write_plant
+from lotcause.kg.store import Snapshot, Transaction
+from lotcause.schema import ontology
+from lotcause.schema.batches import BatchTable, Update, among, value_type
+from lotcause.schema.names import compound_key
+from lotcause.schema.plant import Plant
+
+
+def read_types(graph: Snapshot) -> dict[str, str]:
+    """What each column that was ever loaded holds: `number` or `text`."""
+    return _about_columns(graph, "type")
+
+
+def read_batches(graph: Snapshot, plant: Plant) -> BatchTable:
+    """Every stored batch, with the columns that `plant` names."""
+    nodes = graph.nodes(ontology.BATCH).sort_values("arrival").set_index("id")
+    properties = _about_columns(graph, "property")
+    if plant.time:
+        properties[plant.time] = "made_at"
+    held = {name: properties[name] for name in plant.columns if properties.get(name) in nodes}
+    return BatchTable(plant, nodes[list(held.values())].set_axis(list(held), axis="columns"))
+
+
+def write_update(graph: Transaction, update: Update) -> dict[str, str]:
+    """Store an ingest. Returns the new columns whose property has another name."""
+    table = update.table
+    if update.plant_changed:
+        write_plant(graph, table.plant)
+        written = table
+    else:
+        touched = among(table.values.index, update.added.append(update.changed))
+        written = BatchTable(table.plant, table.values[touched])
+    properties = _write_columns(graph, table)
+    _write_batches(graph, written, properties, table.values.index)
+    _write_conditions(graph, written, table)
+    _write_results(graph, written, whole=update.plant_changed)
+    causes.withdraw_outdated(graph, update)
+    return {
+        name: properties[name] for name in update.new_columns if properties.get(name, name) != name
+    }
+
+
+def _about_columns(graph: Snapshot, fact: str) -> dict[str, str]:
+    columns = graph.nodes(ontology.COLUMN)
+    return dict(zip(columns["name"], columns[fact], strict=True))
+
+
+def _write_columns(graph: Transaction, table: BatchTable) -> dict[str, str]:
+    names = [name for name in table.values.columns if name != table.plant.time]
+    properties = property_names(names, _about_columns(graph, "property"))
+    rows = [(name, properties[name], value_type(table.values[name])) for name in names]
+    graph.put_nodes(ontology.COLUMN, pd.DataFrame(rows, columns=["name", "property", "type"]))
+    return {name: properties[name] for name in names}
+
+
+def _write_batches(
+    graph: Transaction, table: BatchTable, properties: dict[str, str], arrivals: pd.Index
+) -> None:
+    ids = table.values.index
+    declared = pd.DataFrame(
+        {"id": ids, "kind": "product", "arrival": arrivals.get_indexer(ids)}, index=ids
+    )
+    if table.plant.time:
+        declared["made_at"] = table.column(table.plant.time)
+    cells = table.values[list(properties)].rename(columns=properties)
+    graph.put_nodes(ontology.BATCH, pd.concat([declared, cells], axis=1).reset_index(drop=True))
+
+
+def _write_conditions(graph: Transaction, written: BatchTable, table: BatchTable) -> None:
+    kinds = table.plant.conditions
+    nodes = [
+        (compound_key(kind, value), kind, value)
+        for kind in kinds
+        for value in table.column(kind).dropna().unique()
+    ]
+    replace_nodes(graph, ontology.CONDITION, pd.DataFrame(nodes, columns=["id", "kind", "value"]))
+    edges = [conform(ontology.MADE_UNDER, None)]
+    for kind in kinds:
+        values = written.column(kind).dropna()
+        ids = {value: compound_key(kind, value) for value in values.unique()}
+        edges.append(pd.DataFrame({"source": values.index, "target": values.map(ids).array}))
+    graph.replace_edges(ontology.MADE_UNDER, pd.concat(edges), written.values.index)
+    graph.replace_edges(ontology.KIND_OF, pd.DataFrame(_nested_conditions(table), columns=ENDS))
+
+
+def _nested_conditions(table: BatchTable) -> list[tuple[str, str]]:
+    """A grade is a kind of its family when every grade occurs in one family only."""
+    kinds, edges = table.plant.conditions, []
+    for position, narrow in enumerate(kinds):
+        for broad in reversed(kinds[:position]):
+            pairs = pd.concat([table.column(narrow), table.column(broad)], axis=1)
+            pairs = pairs.dropna().drop_duplicates()
+            if pairs[narrow].is_unique and 1 < pairs[broad].nunique() < len(pairs):
+                edges += [
+                    (compound_key(narrow, member), compound_key(broad, family))
+                    for member, family in pairs.itertuples(index=False)
+                ]
+                break
+    return edges
+
+
+def _write_results(graph: Transaction, table: BatchTable, *, whole: bool) -> None:
+    parts, untested = [conform(ontology.RESULT, None).assign(batch="", quality="")], []
+    for quality in table.plant.qualities:
+        batches = table.values.index
+        results = table.results(quality).assign(
+            id=causes.result_ids(batches, quality.name), batch=batches, quality=quality.name
+        )
+        tested = table.column(quality.name).notna()
+        parts.append(results[tested])
+        untested += results["id"][~tested].tolist()
+    results = pd.concat(parts, ignore_index=True)
+    nodes = results.drop(columns=["batch", "quality"])
+    if whole:
+        replace_nodes(graph, ontology.RESULT, nodes)
+    else:
+        graph.remove_nodes(ontology.RESULT, untested)
+        graph.put_nodes(ontology.RESULT, nodes)
+    for edge_type, ends, sources in (
+        (ontology.HAS_RESULT, ["batch", "id"], table.values.index),
+        (ontology.MEASURES, ["id", "quality"], pd.Index(results["id"])),
+    ):
+        graph.replace_edges(edge_type, results[ends].set_axis(ENDS, axis="columns"), sources)
