@@ -1,0 +1,1 @@
+"""From files to a BatchTable. Nothing here touches the store."""
