@@ -1,0 +1,3 @@
+from lotcause.cli import main
+
+main(prog_name="lotcause")

@@ -1,0 +1,42 @@
+"""The command line: a thin face over Project."""
+
+from typing import Any
+
+import click
+
+from lotcause import __version__
+from lotcause.cli import commands, demo
+from lotcause.cli.messages import printable, reporting
+from lotcause.errors import LotcauseError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with reporting():
+                return super().invoke(ctx)
+        except LotcauseError as error:
+            lines = str(error).split("\n")
+            raise click.ClickException("\n".join(map(printable, lines))) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Nothing was half written.") from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        demo.demo,
+        commands.ingest,
+        commands.trace,
+        commands.run,
+        commands.query,
+        commands.evaluate,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="lotcause")
+def main() -> None:
+    """Find out why a batch went out of specification.
+
+    New here? `lotcause demo` simulates a plant and traces its defects.
+    """

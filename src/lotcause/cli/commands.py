@@ -1,0 +1,89 @@
+"""The commands that load, trace, query and score."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lotcause.cli import options
+from lotcause.cli.diagnoses import print_diagnoses
+from lotcause.cli.messages import say
+from lotcause.cli.output import print_lines, print_record, print_rows
+from lotcause.project import QUERY_SECONDS, Project
+from lotcause.report.wording import describe_ingest
+
+
+@click.command()
+@options.loading
+@options.store
+@options.output_format
+def ingest(files: tuple[Path, ...], plant: Path | None, store: str, output_format: str) -> None:
+    """Load or update batches from CSV files.
+
+    Several files are joined on the batch key. If any cell is bad, nothing is loaded.
+    """
+    ingested = Project(store).ingest(files, plant)
+    if output_format == "table":
+        print_lines([describe_ingest(ingested)])
+    else:
+        print_record(asdict(ingested), output_format)
+
+
+@click.command()
+@click.argument("batches", nargs=-1, metavar="[BATCH]...")
+@options.tracing
+@options.store
+@options.output_format
+def trace(batches: tuple[str, ...], store: str, output_format: str, **tracing: Any) -> None:
+    """Rank the causes of defects, and write them to the graph.
+
+    Without a BATCH, every defect is traced.
+    """
+    project = Project(store)
+    diagnoses = project.trace(batches, **tracing)
+    print_diagnoses(diagnoses, output_format, in_full=bool(batches))
+
+
+@click.command()
+@options.loading
+@options.tracing
+@options.store
+@options.output_format
+def run(
+    files: tuple[Path, ...], plant: Path | None, store: str, output_format: str, **tracing: Any
+) -> None:
+    """Load files and trace every defect."""
+    project = Project(store)
+    say(describe_ingest(project.ingest(files, plant)))
+    print_diagnoses(project.trace(**tracing), output_format)
+
+
+@click.command()
+@click.argument("cypher")
+@options.parameters
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, max=86_400, min_open=True),
+    default=QUERY_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="Stop the query after this long.",
+)
+@options.store
+@options.output_format
+def query(
+    cypher: str, parameters: dict[str, Any], timeout: float, store: str, output_format: str
+) -> None:
+    """Ask the graph a question in Cypher, which can only read."""
+    print_rows(Project(store).query(cypher, parameters, timeout=timeout), output_format)
+
+
+@click.command()
+@click.option("--truth", required=True, type=options.FILE, help="CSV of batch, quality and cause.")
+@options.method
+@options.store
+@options.output_format
+def evaluate(truth: Path, method: str, store: str, output_format: str) -> None:
+    """Score the tracer against known causes. Nothing is stored."""
+    print_record(asdict(Project(store).evaluate(truth, method=method)), output_format)

@@ -1,0 +1,1 @@
+"""Simulated plants with planted faults, for the demo, tests and benchmarks."""
