@@ -1,0 +1,47 @@
+"""Project, the Python API: one method for each command.
+
+Each module here holds a group of commands. Methods import what they need when called, so that a
+light command does not wait for pandas.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from lotcause.project.base import DEFAULT_STORE, FilePath
+from lotcause.project.loading import Loading
+from lotcause.project.tracing import METHODS, Tracing
+
+if TYPE_CHECKING:
+    from lotcause.schema.diagnosis import Diagnosis
+    from lotcause.schema.plant import Plant
+    from lotcause.schema.rows import Rows
+
+__all__ = ["DEFAULT_STORE", "METHODS", "QUERY_SECONDS", "Project"]
+
+QUERY_SECONDS = 30.0
+
+
+class Project(Loading, Tracing):
+    """One plant's graph. Warnings and progress go to the `lotcause` logger."""
+
+    def run(
+        self,
+        files: FilePath | Iterable[FilePath],
+        plant: FilePath | Plant | None = None,
+        **trace_options: Any,
+    ) -> list[Diagnosis]:
+        """`ingest`, then `trace` with `trace_options`."""
+        self.ingest(files, plant)
+        return self.trace(**trace_options)
+
+    def query(
+        self,
+        cypher: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        timeout: float = QUERY_SECONDS,
+    ) -> Rows:
+        """Run Cypher that only reads the graph, for at most `timeout` seconds."""
+        return self._store.query(cypher, parameters or {}, timeout)

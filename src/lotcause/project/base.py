@@ -1,0 +1,43 @@
+"""What every group of commands stands on: the store, and the plant in it."""
+
+from __future__ import annotations
+
+import logging
+import os
+from typing import TYPE_CHECKING
+
+from lotcause.errors import StoreError
+from lotcause.kg import open_store
+
+if TYPE_CHECKING:
+    from lotcause.kg.store import Snapshot
+    from lotcause.schema.batches import BatchTable
+    from lotcause.schema.plant import Plant
+
+FilePath = str | os.PathLike[str]
+
+DEFAULT_STORE = "lotcause.graph"
+
+log = logging.getLogger("lotcause")
+
+
+class OnStore:
+    def __init__(self, store: FilePath = DEFAULT_STORE) -> None:
+        self._store = open_store(store)
+
+    def plant(self) -> Plant:
+        """The plant description that the store holds."""
+        with self._store.read() as graph:
+            return self._plant(graph)
+
+    def _plant(self, graph: Snapshot) -> Plant:
+        from lotcause.kg.process import read_plant
+
+        if plant := read_plant(graph):
+            return plant
+        raise StoreError(f"There is no store at {self._store} yet: `lotcause ingest` makes one.")
+
+    def _history(self, graph: Snapshot) -> BatchTable:
+        from lotcause.kg.observations import read_batches
+
+        return read_batches(graph, self._plant(graph))
