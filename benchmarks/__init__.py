@@ -1,0 +1,1 @@
+"""Benchmarks. Run one with `python3 scripts/dev.py bench NAME`."""
