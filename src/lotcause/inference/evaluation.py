@@ -1,0 +1,57 @@
+"""Scores rankings against known causes."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from lotcause.errors import InputError
+from lotcause.schema.diagnosis import Diagnosis
+from lotcause.schema.names import counted, listing
+from lotcause.schema.ontology import UNEXPLAINED
+from lotcause.schema.summaries import Score
+
+DEEPEST_RANK = 10
+
+Defect = tuple[str, str]
+
+log = logging.getLogger(__name__)
+
+
+def score_diagnoses(diagnoses: Sequence[Diagnosis], truth: Mapping[Defect, set[str]]) -> Score:
+    rankings = {(d.batch, d.quality): [cause.name for cause in d.causes] for d in diagnoses}
+    strays = ["/".join(defect) for defect in truth if defect not in rankings]
+    if len(strays) == len(truth):
+        raise InputError("None of the known causes belongs to a defect in this store.")
+    if strays:
+        log.warning(
+            "Not scored, since they are no defects in this store: %s (%s).",
+            *(counted(len(strays), "known result"), listing(strays)),
+        )
+    return score(rankings, truth)
+
+
+def score(rankings: Mapping[Defect, Sequence[str]], truth: Mapping[Defect, set[str]]) -> Score:
+    """Either of two causes is a hit. A cause that is not ranked has a reciprocal rank of 0."""
+    ranks, found, missed = [], [], []
+    for defect, ranking in rankings.items():
+        causes, blind = truth.get(defect), ranking[:1] == [UNEXPLAINED]
+        if causes == {UNEXPLAINED}:
+            found.append(blind)
+        elif causes:
+            hits = (rank for rank, name in enumerate(ranking[:DEEPEST_RANK], 1) if name in causes)
+            ranks.append(next(hits, float("inf")))
+            missed.append(blind and UNEXPLAINED not in causes)
+
+    def rate(outcomes: Sequence[float]) -> float | None:
+        return round(fmean(outcomes), 4) if outcomes else None
+
+    return Score(
+        hits_at_1=rate([rank <= 1 for rank in ranks]),
+        hits_at_3=rate([rank <= 3 for rank in ranks]),
+        hits_at_10=rate([rank <= 10 for rank in ranks]),
+        mrr=rate([1 / rank for rank in ranks]),
+        defects=len(ranks),
+        unrecorded_defects=len(found),
+        unrecorded_found=rate(found),
+        wrongly_unexplained=rate(missed),
+    )

@@ -1,0 +1,144 @@
+"""Chooses a variable's few parents among those that come before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.effects import curve_basis, level_basis
+from lotcause.inference.regression import Fit, Measured, Target, regress, robust_scale
+from lotcause.inference.variables import Category, Variable
+
+_TAIL_KNOT = (2.5,)
+_MOST_TERMS = 60
+_BATCHES_PER_TERM = 10
+_WIDE_PRIOR = 10.0
+_SHAPE_COST = 3.0  # a bend must beat a straight line by this much chi-square
+_PULLED_IN_AT = 2.5
+
+
+@dataclass(frozen=True)
+class Choice:
+    terms: Indices
+    fit: Fit
+
+
+class Terms:
+    """Every way in which a variable may act, with their covariances, computed once for all."""
+
+    def __init__(self, variables: Sequence[Variable], values: Floats, classes: Indices) -> None:
+        def terms_of(variable: Variable, row: Floats) -> Floats:
+            if isinstance(variable, Category):
+                return level_basis(variable, row, classes, np.arange(len(variable.levels)))
+            return curve_basis(row, _TAIL_KNOT)
+
+        blocks = [
+            terms_of(*pair).astype(np.float32) for pair in zip(variables, values, strict=True)
+        ]
+        self.owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+        self.place = np.concatenate([np.arange(len(block)) for block in blocks])
+        self.basis = np.vstack(blocks)
+        del blocks
+        self.basis -= self.basis.mean(axis=1, keepdims=True)
+        self._gram = (self.basis @ self.basis.T).astype(np.float64)
+        numeric = np.array([not isinstance(variable, Category) for variable in variables])
+        self._cost = _SHAPE_COST * (numeric[self.owner] & (self.place > 0))
+
+    def leftover(self, values: Floats, candidates: Mask) -> Floats:
+        """`values` less what a quick fit on the candidate variables accounts for."""
+        centred = values - values.mean()
+        terms = self._shortlist(centred, candidates)
+        basis = self.basis[terms]
+        weights = np.linalg.solve(self._gram[np.ix_(terms, terms)], basis @ centred)
+        return centred - weights @ basis
+
+    def choose(self, target: Target, seen: Mask, candidates: Mask) -> Choice:
+        """The terms that predict `target`, whose values belong to the `seen` batches."""
+
+        def fit(terms: Indices, start: Floats | None = None) -> Choice:
+            basis = self.basis[terms] if seen.all() else self.basis[terms][:, seen]
+            return Choice(terms, regress(basis, target, np.full(len(terms), _WIDE_PRIOR), start))
+
+        response = np.zeros(len(seen))
+        response[seen] = target.values - target.values.mean()
+        choice = fit(self._shortlist(response, candidates))
+        if isinstance(target, Measured):
+            # Faults of its own hide the weak links; look again with them pulled in.
+            predicted = choice.fit.predicted
+            limit = _PULLED_IN_AT * robust_scale(target.values - predicted, target.floor)
+            response = choice.fit.weights[:-1] @ self.basis[choice.terms]
+            response[seen] += np.clip(target.values - predicted, -limit, limit)
+            noise = target.floor**2
+            again = self._shortlist(response - response.mean(), candidates, seen.mean(), noise)
+            if not np.array_equal(again, choice.terms):
+                choice = fit(again, predicted)
+        needed = self._threshold(candidates) / 2
+        while len(choice.terms):
+            evidence = self._evidence(choice, target, seen)
+            weakest = min(evidence, key=evidence.__getitem__)
+            if evidence[weakest] >= needed:
+                break
+            kept = [term for term in choice.terms if self._group(term) != weakest]
+            choice = fit(np.array(kept, np.intp), choice.fit.predicted)
+        return choice
+
+    def _group(self, term: int) -> int:
+        """A number's terms stand or fall together, and each level of a category alone."""
+        return int(term - self.place[term]) if self._cost[term] else int(term)
+
+    def _threshold(self, candidates: Mask) -> float:
+        """The chi-square that the best of many useless terms seldom reaches."""
+        tried = max(int(candidates[self.owner].sum()), 20)
+        return float(2 * np.log(tried) + np.log(self.basis.shape[1]) / 2)
+
+    def _shortlist(
+        self, response: Floats, candidates: Mask, coverage: float = 1.0, least_noise: float = 1e-5
+    ) -> Indices:
+        """Forward selection by least squares, then removal of what later terms made needless."""
+        batches, gram = len(response) * coverage, self._gram
+        threshold = self._threshold(candidates)
+        reach = (self.basis @ response.astype(np.float32)).astype(np.float64)
+        pull, room, left = reach.copy(), gram.diagonal().copy(), float(response @ response)
+        most = int(min(_MOST_TERMS, batches // _BATCHES_PER_TERM))
+        factors = np.zeros((most, len(room)))
+        bar = np.where(candidates[self.owner], threshold + self._cost, np.inf)
+        chosen: list[int] = []
+        noise = max(left / batches, least_noise)
+        while len(chosen) < most:
+            free = room > 1e-4 * gram.diagonal() + 1e-6
+            gain = np.where(free, pull**2 / np.maximum(room, 1e-12), 0) / noise - bar
+            best = int(gain.argmax())
+            if gain[best] <= 0:
+                break
+            done = factors[: len(chosen)]
+            factor = (gram[best] - done[:, best] @ done) / np.sqrt(room[best])
+            step = pull[best] / np.sqrt(room[best])
+            factors[len(chosen)] = factor
+            pull, room, left = pull - step * factor, room - factor**2, left - step**2
+            noise = max(left / batches, least_noise)
+            chosen.append(best)
+        while chosen:
+            inverse = np.linalg.inv(gram[np.ix_(chosen, chosen)])
+            worth = (inverse @ reach[chosen]) ** 2 / inverse.diagonal() / noise
+            if worth.min() >= threshold:
+                break
+            del chosen[int(worth.argmin())]
+        return np.array(sorted(chosen), np.intp)
+
+    def _evidence(self, choice: Choice, target: Target, seen: Mask) -> dict[int, float]:
+        """The log likelihood lost without each group, not counting its one best batch.
+
+        So a link never rests on a single coincidence, least of all the defect being traced.
+        """
+        fit, groups = choice.fit, np.array([self._group(term) for term in choice.terms])
+        names = np.unique(groups)
+        changes = np.zeros((len(names), len(fit.weights)))
+        for row, name in enumerate(names):
+            own = np.flatnonzero(groups == name)
+            block = fit.covariance[np.ix_(own, own)]
+            changes[row] = fit.covariance[:, own] @ np.linalg.solve(block, fit.weights[own])
+        shifts = changes[:, :-1] @ self.basis[choice.terms][:, seen] + changes[:, -1:]
+        lost = target.losses(fit.predicted - shifts, fit.predicted)
+        lost -= target.losses(fit.predicted, fit.predicted)
+        return dict(zip(names.tolist(), (lost.sum(1) - lost.max(1)).tolist(), strict=True))
