@@ -42,7 +42,7 @@ def trace(batches: tuple[str, ...], store: str, output_format: str, **tracing: A
     """
     project = Project(store)
     diagnoses = project.trace(batches, **tracing)
-    print_diagnoses(diagnoses, output_format, in_full=bool(batches))
+    print_diagnoses(project, diagnoses, output_format, in_full=bool(batches))
 
 
 @click.command()
@@ -56,7 +56,7 @@ def run(
     """Load files and trace every defect."""
     project = Project(store)
     say(describe_ingest(project.ingest(files, plant)))
-    print_diagnoses(project.trace(**tracing), output_format)
+    print_diagnoses(project, project.trace(**tracing), output_format)
 
 
 @click.command()

@@ -1,12 +1,44 @@
 """Diagnoses on a terminal: a few in full, or many at a line each."""
 
+import shlex
 from collections.abc import Sequence
 
-from lotcause.cli.output import print_rows
+import click
+
+from lotcause.cli.messages import printable, say
+from lotcause.cli.output import print_lines, print_rows, table_lines
+from lotcause.project import Project
+from lotcause.report.explanation import Units, commonest_causes, defect_rows, explain, tally
 from lotcause.schema.diagnosis import Diagnosis, cause_rows
+
+_MOST_IN_FULL = 5
 
 
 def print_diagnoses(
-    diagnoses: Sequence[Diagnosis], output_format: str, *, in_full: bool = False
+    project: Project, diagnoses: Sequence[Diagnosis], output_format: str, *, in_full: bool = False
 ) -> None:
-    print_rows(cause_rows(diagnoses), output_format)
+    if not diagnoses:
+        say("No defects to trace.")
+    if output_format != "table":
+        print_rows(cause_rows(diagnoses), output_format)
+    elif diagnoses:
+        units = project.plant().units
+        if in_full or len(diagnoses) <= _MOST_IN_FULL:
+            print_lines(
+                [line for found in diagnoses for line in [*full_lines(found, units), ""]][:-1]
+            )
+        else:
+            print_lines(
+                [*table_lines(defect_rows(diagnoses, units)), "", *summary_lines(diagnoses)]
+            )
+            say(f"For the evidence on one: lotcause trace {shlex.quote(diagnoses[0].batch)}")
+
+
+def full_lines(diagnosis: Diagnosis, units: Units) -> list[str]:
+    headline, *lines = map(printable, explain(diagnosis, units))
+    return [click.style(headline, bold=True), *lines]
+
+
+def summary_lines(diagnoses: Sequence[Diagnosis], most: int = 10) -> list[str]:
+    causes = commonest_causes(diagnoses, most)
+    return [*([*table_lines(causes), ""] if causes else []), tally(diagnoses)]

@@ -24,6 +24,7 @@ class Attribution:
 
     probability: Floats
     share: Floats
+    disturbed: Floats
     mean: Floats
     spread: Floats
     """With `mean`, what each number's mechanism expected."""
@@ -79,8 +80,15 @@ def attribute(network: Network, outcome: Outcome, rows: Indices, sides: Floats) 
     def averaged(array: Floats) -> Floats:
         return array.reshape(len(array), -1, copies).mean(axis=2)
 
-    probability, share, mean, spread = map(averaged, (probability, share, mean, spread))
-    return Attribution(_SUREST * probability, share, mean, spread, remake, copies)
+    return Attribution(
+        probability=_SUREST * averaged(probability),
+        share=averaged(share),
+        disturbed=averaged(disturbed),
+        mean=averaged(mean),
+        spread=averaged(spread),
+        remake=remake,
+        copies=copies,
+    )
 
 
 def _is_main(share: Floats) -> Floats:

@@ -14,7 +14,7 @@ from lotcause.schema.batches import BatchTable
 from lotcause.schema.diagnosis import Cause, Diagnosis, Verdict
 from lotcause.schema.ontology import UNEXPLAINED
 
-LIKELY = 0.5
+_SURELY_DISTURBED = 0.95
 _RANGE_SPREADS = 1.96
 _WORTH_LISTING_PROBABILITY = 0.005
 _WORTH_LISTING_SHARE = 0.05
@@ -49,15 +49,24 @@ class Ranker:
             member = int(self._network.classes.of_batch[rows[defect]])
             verdict: Verdict = "too little history"
             causes = [Cause(UNEXPLAINED, rank=1, probability=0.0, group=1)]
+            bystanders: tuple[str, ...] = ()
             if attribution:
                 verdict, causes = self._rank(attribution, defect, member, recorded)
+                bystanders = self._bystanders(attribution, defect)
             number = self._outcome.number if self._outcome else None
             count, conditions = self._matches[member]
             yield Diagnosis(
                 *(batch, self._quality, state, _known(value), _known(lower), _known(upper)),
                 *(verdict, tuple(causes), count, dict(conditions)),
                 usual=_tidy(number.baseline.centre[member]) if number else None,
+                spread=_tidy(number.baseline.spread[member]) if number else None,
+                bystanders=bystanders,
             )
+
+    def _bystanders(self, attribution: Attribution, defect: int) -> tuple[str, ...]:
+        idle = np.abs(attribution.share[:-1, defect]) < _WORTH_LISTING_SHARE
+        nodes = np.flatnonzero(idle & (attribution.disturbed[:-1, defect] > _SURELY_DISTURBED))
+        return tuple(self._network.variables[node].name for node in nodes)
 
     def _unknown_classes(self, good: Any) -> Any:
         """Classes whose normal can neither be seen nor be borrowed with any confidence."""

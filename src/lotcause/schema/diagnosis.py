@@ -48,6 +48,10 @@ class Diagnosis:
     """The batch's conditions, relaxed from the last until enough batches match."""
     usual: float | None = None
     """The quality's usual value under the batch's conditions. Deviations count from here."""
+    spread: float | None = None
+    """Its standard deviation among those good batches."""
+    bystanders: tuple[str, ...] = ()
+    """Parameters that were disturbed too, but are not known to move this quality."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,135 @@
+"""Diagnoses in plain sentences, and in short tables."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from lotcause.report.wording import number
+from lotcause.schema.diagnosis import Cause, Diagnosis, describe_conditions
+from lotcause.schema.names import counted
+from lotcause.schema.ontology import UNEXPLAINED, VERDICTS
+from lotcause.schema.rows import Rows
+
+Units = Mapping[str, str]
+
+_WORTH_A_PARAGRAPH = 0.1
+_WITHIN_SCATTER = 3.0
+_VERDICTS = {
+    "explained": "Explained.",
+    "unexplained": "Unexplained: nothing that is recorded accounts for it.",
+    "ordinary variation": "Ordinary variation: no single thing went wrong.",
+    "too little history": "Too little history to say why.",
+}
+
+
+def explain(diagnosis: Diagnosis, units: Units) -> list[str]:
+    """A headline, and the lines below it."""
+    lines = [_headline(diagnosis, units), f"{_VERDICTS[diagnosis.verdict]} {_basis(diagnosis)}"]
+    lines += _scatter(diagnosis)
+    lesser = []
+    for cause in diagnosis.causes:
+        if cause.probability >= _WORTH_A_PARAGRAPH:
+            lines.append(f"  {cause.rank}. {cause.name}: {cause.probability:.0%} likely")
+            lines += [f"     {line}" for line in _evidence(cause, diagnosis, units)]
+        elif cause.share:
+            lesser.append(f"{cause.name} {cause.share:.0%}")
+    if lesser:
+        lines.append(f"  Shares of the deviation that point to no fault: {', '.join(lesser)}.")
+    if diagnosis.bystanders:
+        names = ", ".join(diagnosis.bystanders)
+        lines.append(f"  Unusual, but with no known effect on {diagnosis.quality}: {names}.")
+    return lines
+
+
+def defect_rows(diagnoses: Sequence[Diagnosis], units: Units) -> Rows:
+    """A line for each defect. A cause is named only where the verdict stands behind it."""
+    rows = []
+    for found in diagnoses:
+        cause = found.causes[0]
+        named = (_group_name(found, cause), cause.probability, _observation(cause, units))
+        rows.append(
+            (
+                *(found.batch, found.quality, found.state, found.verdict),
+                *(named if found.verdict == "explained" else (None, None, None)),
+            )
+        )
+    return Rows(("batch", "quality", "state", "verdict", "cause", "probability", "evidence"), rows)
+
+
+def commonest_causes(diagnoses: Sequence[Diagnosis], most: int = 10) -> Rows:
+    counts = Counter(
+        (_group_name(found, found.causes[0]), found.quality)
+        for found in diagnoses
+        if found.verdict == "explained"
+    )
+    rows = [(*names, count) for names, count in counts.most_common(most)]
+    return Rows(("commonest causes", "quality", "defects"), rows)
+
+
+def tally(diagnoses: Sequence[Diagnosis]) -> str:
+    counts = Counter[str](found.verdict for found in diagnoses)
+    parts = [f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict]]
+    return f"{counted(len(diagnoses), 'defect')}: {', '.join(parts)}."
+
+
+def _headline(found: Diagnosis, units: Units) -> str:
+    opening = f"Batch {found.batch}: {found.quality}"
+    if found.value is None:
+        return f"{opening} {'failed' if found.state == 'fail' else 'passed'}."
+    side, limit = ("lower", found.lower) if found.state == "low" else ("upper", found.upper)
+    measured = f"{opening} is {_amount(found.value, units.get(found.quality))}"
+    judged = "in specification"
+    if found.state != "ok" and limit is not None:
+        judged = f"{'under' if side == 'lower' else 'over'} its {side} limit of {number(limit)}"
+    usual = "" if found.usual is None else f" (usually {number(found.usual, 4)})"
+    return f"{measured}, {judged}{usual}."
+
+
+def _basis(found: Diagnosis) -> str:
+    shared = f" with {describe_conditions(found.conditions)}" if found.conditions else ""
+    return f"Compared with {counted(found.compared_with, 'good batch')}{shared}."
+
+
+def _scatter(found: Diagnosis) -> list[str]:
+    """A limit that lies inside the everyday scatter yields defects with no event behind them."""
+    if found.verdict not in ("unexplained", "ordinary variation") or not found.spread:
+        return []
+    assert found.value is not None and found.usual is not None
+    distance = abs(found.value - found.usual) / found.spread
+    if distance > _WITHIN_SCATTER:
+        return []
+    return [f"The result lies within their everyday scatter ({distance:.1f} standard deviations)."]
+
+
+def _evidence(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
+    lines = [] if cause.name == UNEXPLAINED else [f"It was {_observation(cause, units)}."]
+    if cause.share and cause.share > 0:
+        part = f"{cause.share:.0%}" if cause.share < 0.995 else "all"
+        what = "the risk of failing" if found.value is None else "the deviation"
+        lines.append(f"It accounts for {part} of {what}.")
+    if cause.path:
+        lines.append(f"Path: {' -> '.join(cause.path)}")
+    if twins := [c.name for c in found.causes if c.group == cause.group and c is not cause]:
+        lines.append(f"The data cannot tell it apart from {' or '.join(twins)}.")
+    return lines
+
+
+def _observation(cause: Cause, units: Units) -> str:
+    if cause.value is None:
+        return "not recorded; judged by its effects"
+    if isinstance(cause.value, str):
+        usual = cause.expected_category
+        return cause.value + (f", usually {usual}" if usual not in (None, cause.value) else "")
+    seen = _amount(cause.value, units.get(cause.name))
+    if cause.expected_low is None or cause.expected_high is None:
+        return seen
+    low, high = cause.expected_low, cause.expected_high
+    digits = next((n for n in (4, 5) if number(low, n - 1) != number(high, n - 1)), 6)
+    return f"{seen}, expected {number(low, digits)} to {number(high, digits)}"
+
+
+def _group_name(found: Diagnosis, cause: Cause) -> str:
+    return " or ".join(other.name for other in found.causes if other.group == cause.group)
+
+
+def _amount(value: float, unit: str | None) -> str:
+    return f"{number(value)} {unit}" if unit else number(value)
