@@ -1,11 +1,11 @@
 """Reads a CSV file into cells of text, with the row numbers that a spreadsheet shows."""
 
+import codecs
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -21,7 +21,8 @@ MAX_FILE_BYTES = 2 << 30
 MAX_FILE_COLUMNS = 20_000
 MAX_CELL_BYTES = 32_767
 
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "gb18030", "cp949", "cp932"]
+_NOT_TEXT = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Sheet:
 def read_sheet(
     path: Path, keys: Sequence[str], wanted: Collection[str], encoding: str | None = None
 ) -> Sheet:
-    text, notes = _read_text(path, encoding)
+    text, notes = _read_text(path, encoding), []
     header = find_header(path, text, keys, wanted)
     if len(header.names) > MAX_FILE_COLUMNS:
         raise InputError(f"{path} has more than {MAX_FILE_COLUMNS:,} columns, which is the limit.")
@@ -56,7 +57,7 @@ def read_sheet(
     return Sheet(path, pd.DataFrame(columns).dropna(how="all"), others, notes)
 
 
-def _read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+def _read_text(path: Path, encoding: str | None) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GB. Split it.")
@@ -65,15 +66,17 @@ def _read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         raise InputError(f"{path}: {error.strerror}.") from None
     if not data.strip():
         raise InputError(f"{path} is empty.")
-    encodings = [encoding.removesuffix("-sig")] if encoding else _USUAL_ENCODINGS
-    found = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
-    if found is None or data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
-        raise InputError(f"{path} is not {encoding or 'plain'} text. Save it as CSV, in UTF-8.")
-    guessed = not encoding and not found.encoding.startswith(("utf", "ascii"))
-    note = (
-        f"{path} was read as {found.encoding}. If names look wrong, set `encoding` in plant.toml."
-    )
-    return str(found), [note] if guessed else []
+    if data.startswith(_NOT_TEXT):
+        raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
+    encoding = "utf-16" if data.startswith(_UTF16_MARKS) else encoding or "utf-8"
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        row = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, row {row}: the text is not {encoding}. Save the file as UTF-8, or name its "
+            'encoding in plant.toml, as in `encoding = "cp1252"` or "gbk".'
+        ) from None
 
 
 def _split(path: Path, body: bytes, header: Header) -> tuple[pa.Table, pd.Index]:
