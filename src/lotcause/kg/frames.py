@@ -3,12 +3,15 @@
 import pandas as pd
 
 from lotcause.schema.batches import DTYPES, value_type
-from lotcause.schema.ontology import EdgeType, NodeType, ValueType
+from lotcause.schema.ontology import EDGE_TYPES, NODE_TYPES, EdgeType, NodeType, ValueType
 
+Kind = NodeType | EdgeType
+
+KINDS: tuple[Kind, ...] = (*NODE_TYPES, *EDGE_TYPES)
 ENDS = ["source", "target"]
 
 
-def conform(kind: NodeType | EdgeType, frame: pd.DataFrame | None) -> pd.DataFrame:
+def conform(kind: Kind, frame: pd.DataFrame | None) -> pd.DataFrame:
     """The frame with every declared column, in order and sorted, as a Snapshot returns it."""
     keys = ENDS if isinstance(kind, EdgeType) else [kind.key]
     types: dict[str, ValueType] = dict.fromkeys(keys, "text")

@@ -4,18 +4,16 @@ Ladybug cannot be changed in place safely: a kill during a commit can lose part 
 reader sees garbage after a checkpoint. So a writer builds a new file and then moves the pointer.
 """
 
-import getpass
 import json
 import os
-import socket
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from pathlib import Path
 
-from lotcause.errors import StoreBusyError, StoreError
+from lotcause.errors import StoreError
+from lotcause.kg.refusals import being_written, this_process, too_new
 from lotcause.kg.store import FORMAT_VERSION
 
 _POINTER = "current.json"
@@ -51,10 +49,7 @@ class Generations:
         try:
             pointer = json.loads((self.folder / _POINTER).read_bytes())
             if pointer["format"] > FORMAT_VERSION:
-                raise StoreError(
-                    f"The store {self.folder} has format {pointer['format']}, and this lotcause "
-                    f"reads up to format {FORMAT_VERSION}. Upgrade lotcause."
-                )
+                raise too_new(self.folder, pointer["format"])
             return Generation(int(pointer["revision"]), int(pointer["crc32"]))
         except (ValueError, KeyError, TypeError):
             raise self._damaged(f"{_POINTER} cannot be read") from None
@@ -82,12 +77,10 @@ class Generations:
             who = "another process"
             with suppress(OSError):
                 who = holder.read_text(encoding="utf-8") or who
-            raise StoreBusyError(
-                f"The store {self.folder} is being written by {who}. Try again when it is done."
-            ) from None
+            raise being_written(self.folder, who) from None
         with lock:
             try:
-                holder.write_text(_this_process(), encoding="utf-8")
+                holder.write_text(this_process(), encoding="utf-8")
                 yield
             finally:
                 holder.unlink(missing_ok=True)
@@ -145,11 +138,3 @@ def _crc32(path: Path) -> int:
         while block := file.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return checksum
-
-
-def _this_process() -> str:
-    user = "an unnamed user"
-    with suppress(KeyError, OSError):  # containers often run under an id with no name
-        user = getpass.getuser()
-    since = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
-    return f"{user} on {socket.gethostname()} (process {os.getpid()}, since {since})"

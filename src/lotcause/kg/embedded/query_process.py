@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from lotcause.errors import QueryError
+from lotcause.kg.refusals import TOO_MANY_ROWS, out_of_time
+from lotcause.kg.store import MAX_ROWS
 from lotcause.schema.rows import Rows
 
-MAX_ROWS = 5_000_000
 # Address space beyond the database's own mappings: libraries, threads and the rows returned.
 _HEADROOM_BYTES = 6 << 30
 
@@ -30,9 +31,7 @@ def run_query(path: Path, cypher: str, parameters: Mapping[str, Any], timeout: f
             timeout=timeout,
         )
     except subprocess.TimeoutExpired:
-        raise QueryError(
-            f"The query was stopped after {timeout:g} s. Narrow it, or raise --timeout."
-        ) from None
+        raise out_of_time(timeout) from None
     if child.returncode:
         raise QueryError("The query crashed or ran out of memory. The store is unharmed.")
     answer = json.loads(child.stdout)
@@ -56,7 +55,7 @@ def _answer(path: Path, cypher: str, parameters: dict[str, Any], timeout: float)
         with connect(path, size, read_only=True) as connection:
             result = execute(connection, cypher, parameters)
             if result.get_num_tuples() > MAX_ROWS:
-                return {"error": f"it returns more than {MAX_ROWS:,} rows. Add a LIMIT."}
+                return {"error": TOO_MANY_ROWS}
             return {"columns": result.get_column_names(), "values": _plain(result.get_all())}
     except RuntimeError as error:
         return {"error": re.sub(r"^\w+ exception: ", "", str(error))}

@@ -11,6 +11,7 @@ from lotcause.errors import LotcauseError, StoreError
 from lotcause.kg.cypher_guard import reading_query
 from lotcause.kg.embedded.generations import Generation, Generations
 from lotcause.kg.embedded.query_process import run_query
+from lotcause.kg.refusals import never_written
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema.rows import Rows
 
@@ -52,7 +53,7 @@ class EmbeddedStore:
 
         def run(generation: Generation) -> Rows:
             if generation.revision == 0:
-                raise StoreError(f"There is no store at {self} yet: `lotcause ingest` makes one.")
+                raise never_written(self)
             path = self._generations.verified_path(generation)
             return run_query(path, checked, parameters, timeout)
 
