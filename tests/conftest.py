@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.neo4j_server import LocalServer
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -16,9 +18,27 @@ def reference_data():
     return Path(folder)
 
 
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    """A real server. If it cannot be fetched or started, the tests that need it fail."""
+    with LocalServer(tmp_path_factory.mktemp("neo4j"), heap="768m") as server:
+        yield server
+
+
 @pytest.fixture
-def store_location(tmp_path):
+def neo4j_location(neo4j_server, monkeypatch):
+    """The URL of an empty Neo4j database, with its credentials in the environment."""
+    for name, value in neo4j_server.environment.items():
+        monkeypatch.setenv(name, value)
+    neo4j_server.empty()
+    return neo4j_server.url
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def store_location(request, tmp_path):
     """Where an empty store is. Whatever uses this fixture must hold for every kind of store."""
+    if request.param == "neo4j":
+        return request.getfixturevalue("neo4j_location")
     return str(tmp_path / "plant.graph")
 
 

@@ -53,7 +53,7 @@ store = click.option(
     show_default=True,
     show_envvar=True,
     metavar="STORE",
-    help="The folder that holds the graph.",
+    help="The folder that holds the graph, or a neo4j:// URL.",
 )
 output_format = click.option(
     "--format",

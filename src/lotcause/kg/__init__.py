@@ -3,20 +3,21 @@
 import os
 from pathlib import Path
 
-from lotcause.errors import StoreError
 from lotcause.kg.store import WRITER_PATIENCE_SECONDS, GraphStore
 
 
 def open_store(
     location: str | os.PathLike[str], *, patience: float = WRITER_PATIENCE_SECONDS
 ) -> GraphStore:
-    """The store at `location`. Nothing is read or created until it is used.
+    """The store in a folder or at a Neo4j URL. Nothing is read or created until it is used.
 
     A write waits `patience` seconds for another writer.
     """
     if "://" in str(location):
-        scheme = str(location).partition("://")[0]
-        raise StoreError(f"This version keeps its store in a folder, not at a {scheme}:// URL.")
+        from lotcause.kg.neo4j.address import read_address
+        from lotcause.kg.neo4j.store import Neo4jStore
+
+        return Neo4jStore(read_address(str(location)), patience)
     from lotcause.kg.embedded.store import EmbeddedStore
 
     return EmbeddedStore(Path(location), patience)

@@ -1,0 +1,74 @@
+"""The LotcauseStore node: the format, the revision, and whether a load is under way."""
+
+import json
+from dataclasses import dataclass, field
+
+from lotcause.errors import StoreError
+from lotcause.kg.neo4j.address import Address
+from lotcause.kg.neo4j.connection import Runner
+from lotcause.kg.neo4j.statements import own_label
+from lotcause.kg.refusals import too_new
+from lotcause.kg.store import FORMAT_VERSION
+from lotcause.schema.ontology import BATCH, ValueType
+
+Columns = dict[str, dict[str, ValueType]]
+
+
+@dataclass(frozen=True)
+class State:
+    revision: int = 0
+    columns: Columns = field(default_factory=dict)
+    """The properties of each open type. Neo4j keeps no trace of one that is blank throughout."""
+    loading: bool = False
+    loads_begun: int = 0
+    holder: str | None = None
+    """The writer whose lease is running."""
+
+
+def read_state(transaction: Runner, address: Address) -> State:
+    found = transaction.run(
+        "MATCH (s:LotcauseStore) RETURN properties(s), s.held_until > datetime.realtime()"
+    ).single()
+    if found is None:
+        return State()
+    node, is_held = found
+    if node["format"] > FORMAT_VERSION:
+        raise too_new(address, node["format"])
+    return State(
+        **json.loads(node.get("committed", "{}")),
+        loading=node["loading"],
+        loads_begun=node["loads_begun"],
+        holder=node.get("holder") if is_held else None,
+    )
+
+
+def refuse_others_batches(transaction: Runner, address: Address) -> None:
+    # Through labels(), so that a batch which a writer is just removing does not pass for another's.
+    found = transaction.run(
+        f"MATCH (n:`{BATCH.label}`) WITH labels(n) AS labels "
+        "WHERE $label IN labels AND NOT $own IN labels RETURN 1 LIMIT 1",
+        label=BATCH.label,
+        own=own_label(BATCH),
+    ).single()
+    if found:
+        raise StoreError(
+            f"The database at {address} holds Batch nodes that lotcause did not write. "
+            "Give lotcause a database without them."
+        )
+
+
+def begin_load(transaction: Runner) -> None:
+    transaction.run(
+        "MATCH (s:LotcauseStore) SET s.loading = true, s.loads_begun = s.loads_begun + 1"
+    )
+
+
+def end_load(transaction: Runner, revision: int, columns: Columns) -> None:
+    # A reader may see half of a commit, so what must agree is also kept in a single property.
+    transaction.run(
+        "MATCH (s:LotcauseStore) "
+        "SET s.loading = false, s.format = $format, s.revision = $revision, s.committed = $both",
+        format=FORMAT_VERSION,
+        revision=revision,
+        both=json.dumps({"revision": revision, "columns": columns}),
+    )

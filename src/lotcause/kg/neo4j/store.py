@@ -1,0 +1,64 @@
+"""The GraphStore on Neo4j."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from lotcause.kg.cypher_guard import reading_query
+from lotcause.kg.neo4j import load
+from lotcause.kg.neo4j.address import Address
+from lotcause.kg.neo4j.connection import Connection, Runner, connect
+from lotcause.kg.neo4j.lease import Lease
+from lotcause.kg.neo4j.query import run_query
+from lotcause.kg.neo4j.snapshot import StoredFrames
+from lotcause.kg.neo4j.state import State, read_state, refuse_others_batches
+from lotcause.kg.neo4j.times import with_times
+from lotcause.kg.pending import PendingChanges
+from lotcause.kg.store import Snapshot, Transaction
+from lotcause.schema.rows import Rows
+
+
+class Neo4jStore:
+    def __init__(self, address: Address, patience: float) -> None:
+        self._address = address
+        self._patience = patience
+
+    def __str__(self) -> str:
+        return str(self._address)
+
+    @contextmanager
+    def read(self) -> Iterator[Snapshot]:
+        with self._open() as (connection, state):
+            yield PendingChanges(state.revision, StoredFrames(connection, state).frame)
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with self._open() as (connection, state):
+            if not state.revision:
+                load.prepare_for_lease(connection)
+            lease = Lease(connection)
+            with lease.held(self._patience):
+                # Again, since the writer that we waited for has moved it on.
+                state = connection.read(lambda reading: read_state(reading, self._address))
+                if state.loading:
+                    load.roll_back(lease, state)
+                stored = StoredFrames(connection, state)
+                pending = PendingChanges(state.revision, stored.frame)
+                yield pending
+                if pending.changed:
+                    load.commit(lease, stored, pending)
+
+    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Rows:
+        checked = with_times(reading_query(cypher, parameters), parameters)
+        with self._open() as (connection, _):
+            return run_query(connection, checked, dict(parameters), timeout, self._patience)
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[Connection, State]]:
+        def inspect(transaction: Runner) -> State:
+            state = read_state(transaction, self._address)
+            refuse_others_batches(transaction, self._address)
+            return state
+
+        with connect(self._address) as connection:
+            yield connection, connection.read(inspect)
