@@ -1,15 +1,17 @@
 """A production line drawn at random: stations in a row, with links that saturate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from lotcause.simulate.process import Column, Columns, Process, Variable
+from lotcause.simulate.model import Column, Columns, Process, Variable
 
 _PRODUCTS = {"P1": 10.0, "P2": 6.0, "P3": 3.0, "P4": 1.0}
 _SETTINGS_PER_STATION = 6
 _READINGS_PER_STATION = 8
 _FAULTS_PER_BATCH = 0.5
+_TRIM = 0.25  # the part of a reading's error that its controller takes back each batch
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class _Link:
     """Where its effect levels off, in the same units; infinite for a straight link."""
     peaked: bool = False
     """The source sits at an optimum, so a move either way has the same effect."""
+    delay: int = 0
+    """How many batches later it takes effect."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class _Response:
         total = np.select([values["product"] == p for p in self.levels], list(self.levels.values()))
         for link in self.links:
             move = (values[link.source] - perfect[link.source]) / self.spreads[link.source]
+            move = _delayed(move, link.delay)
             move = move**2 / 8 if link.peaked else move
             if np.isfinite(link.ceiling):
                 move = link.ceiling * np.tanh(move / link.ceiling)
@@ -40,8 +45,34 @@ class _Response:
         return total
 
 
-def random_line(seed: int, stations: int = 10) -> Process:
-    """Fourteen parameters a station. Each seed gives other links, and other parameters matter."""
+def _delayed(values: Column, batches: int) -> Column:
+    return np.concatenate([np.zeros(batches), values[: len(values) - batches]])
+
+
+def _control_loop(setting: Variable, reading: Variable) -> list[Variable]:
+    """The setting feeds the reading, and is trimmed after each batch to bring that back."""
+    load = f"load on {reading.name}"
+
+    def trimmed(values: Columns, perfect: Columns) -> Column:
+        felt = pd.Series(_delayed(values[load], 1)).ewm(alpha=_TRIM, adjust=False).mean()
+        return setting.formula(values, perfect) - felt.to_numpy()
+
+    def fed(values: Columns, perfect: Columns) -> Column:
+        feed = values[setting.name] - perfect[setting.name]
+        return reading.formula(values, perfect) + feed + values[load]
+
+    return [
+        Variable(load, "hidden", lambda *_: 0.0, 1.0, 3 * reading.fault_rate, part_of=reading.name),
+        replace(setting, formula=trimmed),
+        replace(reading, formula=fed, noise=0.0, fault_rate=0.0),
+    ]
+
+
+def random_line(seed: int, stations: int = 10, *, dynamic: bool = False) -> Process:
+    """Fourteen parameters a station. Each seed gives other links, and other parameters matter.
+
+    A `dynamic` line has a control loop at each station, and its qualities answer some batches late.
+    """
     rng = np.random.default_rng(seed)
     variables: list[Variable] = []
     spreads: dict[str, float] = {}
@@ -63,6 +94,7 @@ def random_line(seed: int, stations: int = 10) -> Process:
         return _Response({p: level + rng.normal(0, 8) for p in _PRODUCTS}, links, spreads)
 
     carried: list[str] = []
+    trimmed: list[str] = []
     for station in range(1, stations + 1):
         step = f"station {station}"
         here: list[str] = []
@@ -77,8 +109,16 @@ def random_line(seed: int, stations: int = 10) -> Process:
                 variables.append(Variable(name, "reading", response, 1.0, fault_rate, step))
             here.append(name)
         carried = here[_SETTINGS_PER_STATION:]
+        if dynamic:
+            load, setting, reading = _control_loop(variables[-per_station], variables[-1])
+            variables[-per_station:] = [load, setting, *variables[1 - per_station : -1], reading]
+            trimmed.append(setting.name)
     names = list(spreads)
     for quality in ("strength", "finish"):
         response = respond(quality, names, 6, peak=True)
+        if dynamic:  # trimming a setting holds its reading, but has a price of its own
+            links = [*response.links, *respond(quality, trimmed, min(2, stations)).links]
+            late = [replace(link, delay=int(rng.integers(2, 12))) for link in links]
+            response = replace(response, links=late)
         variables.append(Variable(quality, "quality", response, 1.2, 0.004))
-    return Process("simulated-line", {"product": _PRODUCTS}, variables)
+    return Process("simulated-line", {"product": _PRODUCTS}, variables, dynamic)

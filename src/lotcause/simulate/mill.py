@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lotcause.simulate.process import Category, Column, Columns, Process, Variable
+from lotcause.simulate.model import Category, Column, Columns, Process, Variable
 
 STANDS = 7
 BAR_MM = 38.0

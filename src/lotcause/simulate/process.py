@@ -1,67 +1,31 @@
-"""Runs a process of formulas with planted faults, and works out which fault caused each defect."""
+"""Makes a history of batches with planted faults, and works out which caused each defect."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from lotcause.schema.batches import BatchTable
+from lotcause.schema.batches import DEFECT_STATES, BatchTable
 from lotcause.schema.ontology import UNEXPLAINED
-from lotcause.schema.plant import Plant, Quality, Step
+from lotcause.schema.plant import Plant
+from lotcause.simulate.faults import Draws, Trouble, draw
+from lotcause.simulate.model import Category, Column, Columns, Process
 
-Column = NDArray[Any]
-Columns = Mapping[str, Column]
-Formula = Callable[[Columns, Columns], Column | float]
-"""From the batch's values so far, and the values of a perfect batch of its class."""
-
-FAULT_SIZES = (5.0, 14.0)  # in standard deviations of the variable's own noise
 LIMIT_SPREADS = 3.0  # limits stand this many healthy standard deviations from the target
 MAIN_SHARE = 0.5
+JOINT_SHARE = 0.3  # two faults are both causes when each accounts for this much
 
-
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    role: Literal["setting", "reading", "quality", "hidden"]
-    formula: Formula
-    noise: float = 0.0
-    fault_rate: float = 0.0
-    """On a quality, the rate of faults that nothing records."""
-    step: str = ""
-    unit: str = ""
-
-
-@dataclass(frozen=True)
-class Category:
-    """A setting with levels. A fault puts it at `faulty`."""
-
-    name: str
-    step: str
-    levels: tuple[str, ...]
-    faulty: str = ""
-    fault_rate: float = 0.0
-    role = "setting"
-    unit = ""
-
-
-@dataclass(frozen=True)
-class Process:
-    name: str
-    conditions: Mapping[str, Mapping[str, float]]
-    """For each condition, how often each of its values is made."""
-    variables: Sequence[Variable | Category]
-    """In causal order."""
+Truth = dict[tuple[str, str], set[str]]
 
 
 @dataclass(frozen=True)
 class Simulation:
     table: BatchTable
-    truth: dict[tuple[str, str], set[str]] = field(repr=False)
+    truth: Truth = field(repr=False)
     """The planted causes of each (batch, quality). A defect of ordinary variation has none."""
 
     def write(self, folder: Path) -> None:
@@ -74,81 +38,83 @@ class Simulation:
         truth.to_csv(folder / "truth.csv", index=False, lineterminator="\n")
 
 
-def simulate(process: Process, batches: int, *, seed: int, blanks: float = 0.0) -> Simulation:
+def simulate(
+    process: Process,
+    batches: int,
+    *,
+    seed: int,
+    blanks: float = 0.0,
+    trouble: Trouble | None = None,
+) -> Simulation:
     rng = np.random.default_rng(seed)
     conditions = {
         kind: rng.choice(list(mix), batches, p=np.divide(list(mix.values()), sum(mix.values())))
         for kind, mix in process.conditions.items()
     }
-    still, healthy, actual, faulted = {}, {}, {}, {}
-    for variable in process.variables:
-        name = variable.name
-        faulted[name] = rng.random(batches) < variable.fault_rate
-        if isinstance(variable, Category):
-            still[name] = np.full(batches, variable.levels[0])
-            healthy[name] = rng.choice(variable.levels, batches)
-            fault = np.full(batches, variable.faulty)
-        else:
-            still[name], healthy[name] = np.zeros(batches), rng.standard_normal(batches)
-            size = rng.choice([-1, 1], batches) * rng.uniform(*FAULT_SIZES, batches)
-            fault = healthy[name] + size
-        actual[name] = np.where(faulted[name], fault, healthy[name])
-    perfect = _run(process, conditions, still, None)
-    undisturbed = _run(process, conditions, healthy, perfect)
-    made = _run(process, conditions, actual, perfect)
-
-    ids = pd.Index([f"B{number:07d}" for number in range(1, batches + 1)], name="id")
-    columns: dict[str, Any] = {
-        "made_at": pd.date_range("2026-01-05", periods=batches, freq="10min")
+    draws = draw(process, batches, trouble or Trouble(), rng)
+    still = {
+        v.name: np.full(batches, v.levels[0] if isinstance(v, Category) else 0.0)
+        for v in process.variables
     }
-    columns |= conditions
-    classes = pd.DataFrame(conditions, index=ids).groupby(list(conditions)).ngroup().to_numpy()
-    defective = {}
+    perfect = process.make(conditions, still, None)
+    healthy = process.make(conditions, draws.healthy, perfect)
+    made = process.make(conditions, draws.actual, perfect)
+
+    times = pd.date_range("2026-01-05", periods=batches, freq="10min")
+    columns: dict[str, Any] = {"made_at": times, **conditions}
+    classes = pd.DataFrame(conditions).groupby(list(conditions)).ngroup().to_numpy()
     for variable in process.variables:
         name, values = variable.name, made[variable.name]
         if variable.role == "quality":
-            margin = LIMIT_SPREADS * _class_spread(undisturbed[name] - perfect[name], classes)
-            limits = (_rounded(perfect[name] + side * margin) for side in (-1, 1))
-            columns[name], columns[f"{name}_min"], columns[f"{name}_max"] = (
-                _rounded(values),
-                *limits,
-            )
-            defective[name] = (columns[name] < columns[f"{name}_min"]) | (
-                columns[name] > columns[f"{name}_max"]
-            )
+            margin = LIMIT_SPREADS * _class_spread(healthy[name] - perfect[name], classes)
+            columns[name] = _rounded(values)
+            columns[f"{name}_min"] = _rounded(perfect[name] - margin)
+            columns[f"{name}_max"] = _rounded(perfect[name] + margin)
         elif variable.role != "hidden":
             recorded = pd.Series(values if isinstance(variable, Category) else _rounded(values))
             columns[name] = recorded.mask(rng.random(batches) < blanks).array
+    ids = pd.Index([f"B{number:07d}" for number in range(1, batches + 1)], name="id")
+    table = BatchTable(process.describe(), pd.DataFrame(columns, index=ids))
+    return Simulation(table, _find_causes(process, table, draws, made, perfect))
 
-    truth: dict[tuple[str, str], set[str]] = {}
+
+def _find_causes(
+    process: Process, table: BatchTable, draws: Draws, made: Columns, perfect: Columns
+) -> Truth:
+    """Make each defect again without one variable's faults, and see how much of it is left."""
+    defective = {
+        quality.name: table.results(quality)["state"].isin(DEFECT_STATES).to_numpy()
+        for quality in table.plant.qualities
+    }
+    any_defect = np.any(list(defective.values()), axis=0)
+    shares: dict[tuple[str, str], dict[str, float]] = {}
     for variable in process.variables:
-        rows = np.flatnonzero(faulted[variable.name] & np.any(list(defective.values()), axis=0))
-        mended = {**_rows(actual, rows), variable.name: healthy[variable.name][rows]}
-        again = _run(process, _rows(conditions, rows), mended, _rows(perfect, rows))
-        cause = variable.name if variable.role in ("setting", "reading") else UNEXPLAINED
-        for quality, is_defect in defective.items():
-            target = perfect[quality][rows]
-            left = (again[quality] - target) / (made[quality][rows] - target)
-            for row in rows[is_defect[rows] & (left <= 1 - MAIN_SHARE)]:
-                truth.setdefault((ids[row], quality), set()).add(cause)
-    return Simulation(BatchTable(_describe(process), pd.DataFrame(columns, index=ids)), truth)
-
-
-def _run(process: Process, conditions: Columns, draws: Columns, perfect: Columns | None) -> Columns:
-    values = dict(conditions)
-    for variable in process.variables:
-        draw = draws[variable.name]
-        if isinstance(variable, Category):
-            values[variable.name] = draw
-        else:
-            values[variable.name] = (
-                variable.formula(values, perfect or values) + variable.noise * draw
+        name = variable.name
+        faulted = draws.actual[name] != draws.healthy[name]
+        if not faulted.any():
+            continue
+        rows = np.flatnonzero(faulted & any_defect | process.remembers)
+        conditions, mended, targets = (
+            {key: column[rows] for key, column in columns.items()}
+            for columns in (
+                {kind: made[kind] for kind in process.conditions},
+                {**draws.actual, name: draws.healthy[name]},
+                perfect,
             )
-    return values
-
-
-def _rows(columns: Columns, rows: NDArray[np.intp]) -> Columns:
-    return {name: column[rows] for name, column in columns.items()}
+        )
+        again = process.make(conditions, mended, targets)
+        cause = name if variable.step else variable.part_of or UNEXPLAINED
+        for quality, is_defect in defective.items():
+            deviation = made[quality][rows] - targets[quality]
+            share = (made[quality][rows] - again[quality]) / deviation
+            for place in np.flatnonzero(is_defect[rows] & (share >= JOINT_SHARE)):
+                batch = table.values.index[rows[place]]
+                shares.setdefault((batch, quality), {})[cause] = share[place]
+    return {
+        defect: set(found)
+        for defect, found in shares.items()
+        if len(found) > 1 or max(found.values()) >= MAIN_SHARE
+    }
 
 
 def _class_spread(deviations: Column, classes: Column) -> Column:
@@ -160,30 +126,6 @@ def _class_spread(deviations: Column, classes: Column) -> Column:
 def _rounded(values: Column) -> Column:
     """To five or six digits, as an export would give them."""
     return np.round(values, 4 - int(np.floor(np.log10(np.abs(values).mean() + 1e-9))))
-
-
-def _describe(process: Process) -> Plant:
-    recorded = [variable for variable in process.variables if variable.role != "hidden"]
-
-    def names(role: str, step: str) -> tuple[str, ...]:
-        return tuple(sorted(v.name for v in recorded if (v.role, v.step) == (role, step)))
-
-    steps = dict.fromkeys(variable.step for variable in recorded if variable.step)
-    return Plant(
-        name=process.name,
-        batch=("batch",),
-        time="made_at",
-        conditions=tuple(process.conditions),
-        steps=tuple(
-            Step(name=step, settings=names("setting", step), readings=names("reading", step))
-            for step in steps
-        ),
-        qualities=tuple(
-            Quality(name=name, lower=f"{name}_min", upper=f"{name}_max")
-            for name in names("quality", "")
-        ),
-        units={variable.name: variable.unit for variable in recorded if variable.unit},
-    )
 
 
 def _as_toml(plant: Plant) -> str:

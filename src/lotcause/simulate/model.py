@@ -1,0 +1,86 @@
+"""A process as a list of formulas, from which batches can be made."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from lotcause.schema.plant import Plant, Quality, Step
+
+Column = NDArray[Any]
+Columns = Mapping[str, Column]
+Formula = Callable[[Columns, Columns], Column | float]
+"""From the batch's values so far, and the values of a perfect batch of its class."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    role: Literal["setting", "reading", "quality", "hidden"]
+    formula: Formula
+    noise: float = 0.0
+    fault_rate: float = 0.0
+    """The share of batches with a fault. On a quality, these are faults that nothing records."""
+    step: str = ""
+    unit: str = ""
+    part_of: str = ""
+    """For a hidden variable, the parameter whose own mechanism it belongs to."""
+
+
+@dataclass(frozen=True)
+class Category:
+    """A setting with levels. A fault puts it at `faulty`."""
+
+    name: str
+    step: str
+    levels: tuple[str, ...]
+    faulty: str = ""
+    fault_rate: float = 0.0
+    role = "setting"
+    unit = ""
+    part_of = ""
+
+
+@dataclass(frozen=True)
+class Process:
+    name: str
+    conditions: Mapping[str, Mapping[str, float]]
+    """For each condition, how often each of its values is made."""
+    variables: Sequence[Variable | Category]
+    """In causal order."""
+    remembers: bool = False
+    """Whether a formula looks at earlier batches."""
+
+    def make(self, conditions: Columns, draws: Columns, perfect: Columns | None) -> Columns:
+        """Every variable of every batch. `draws` holds a level, or noise in standard deviations."""
+        values = dict(conditions)
+        for variable in self.variables:
+            value = draws[variable.name]
+            if isinstance(variable, Variable):
+                value = variable.formula(values, perfect or values) + variable.noise * value
+            values[variable.name] = value
+        return values
+
+    def describe(self) -> Plant:
+        recorded = [variable for variable in self.variables if variable.role != "hidden"]
+
+        def names(role: str, step: str) -> tuple[str, ...]:
+            return tuple(sorted(v.name for v in recorded if (v.role, v.step) == (role, step)))
+
+        steps = dict.fromkeys(variable.step for variable in recorded if variable.step)
+        return Plant(
+            name=self.name,
+            batch=("batch",),
+            time="made_at",
+            conditions=tuple(self.conditions),
+            steps=tuple(
+                Step(name=step, settings=names("setting", step), readings=names("reading", step))
+                for step in steps
+            ),
+            qualities=tuple(
+                Quality(name=name, lower=f"{name}_min", upper=f"{name}_max")
+                for name in names("quality", "")
+            ),
+            units={variable.name: variable.unit for variable in recorded if variable.unit},
+        )
