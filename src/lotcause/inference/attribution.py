@@ -5,100 +5,120 @@ from dataclasses import dataclass
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices
-from lotcause.inference.blanks import DRAWS, draw_blanks
-from lotcause.inference.counterfactual import Remake
-from lotcause.inference.network import Network, Outcome
+from lotcause.inference.contributions import Contributions
+from lotcause.inference.network import Network
+from lotcause.inference.outcome import Outcome
 from lotcause.inference.regression import logistic
-from lotcause.inference.variables import Category
+from lotcause.inference.untested import Untested
 
-MAIN_SHARE = 0.45
-_SHARE_ERROR = 0.07
+SUREST = 0.99
+
+_MAIN_SHARE = 0.48
+_JOINT_SHARE = 0.3  # enough, when another disturbance accounts for as much
+_SHARE_ERROR = 0.06
 _OVERSHOOT = 2.5
-_SUREST = 0.99
-_UNSEEN = 0.6  # a blank that was filled is never as sure a cause as a value that was recorded
+_LEAST_DEVIATION = 1.5  # spreads; shares of anything smaller are shares of noise
+_UNPROVEN = 0.75  # the most that a cause gets on coincidence alone
+_UNRECORDED_FAILURES = 0.6  # a verdict cannot tell an unrecorded fault from bad luck
 
 
 @dataclass(frozen=True)
 class Attribution:
-    """Variables by defects. `probability` and `share` have a last row for `(unexplained)`."""
+    """Variables by batches, with a last row for `(unexplained)`."""
 
     probability: Floats
     share: Floats
     disturbed: Floats
-    mean: Floats
-    spread: Floats
-    """With `mean`, what each number's mechanism expected."""
-    remake: Remake
-    copies: int
-
-    def path(self, source: int, defect: int) -> list[int]:
-        copies = slice(defect * self.copies, (defect + 1) * self.copies)
-        strongest = int(np.abs(self.remake.effects[source, copies]).argmax())
-        return self.remake.path(source, copies.start + strongest)
+    slow: Floats
+    """Above a half where it is its level, and nothing sudden, that accounts for the share."""
+    contributions: Contributions
 
 
-def attribute(network: Network, outcome: Outcome, rows: Indices, sides: Floats) -> Attribution:
-    """`rows` are the defects' places in the history; `sides` is 1 for high and -1 for low."""
-    copies = DRAWS if network.blank[list(network.mechanisms)].any() else 1
-    rows, sides = np.repeat(rows, copies), np.repeat(sides, copies)
-    classes = network.classes.of_batch[rows]
-    values = np.vstack([network.values[:, rows], outcome.values[rows]])
-    blank = np.vstack([network.blank[:, rows], np.zeros(len(rows), bool)])
-    mechanisms = dict(network.mechanisms)
-    if outcome.mechanism:
-        mechanisms[len(network.variables)] = outcome.mechanism
-    if copies > 1:
-        draw_blanks(mechanisms, values, blank, classes)
-
-    mean, spread, disturbed = np.zeros_like(values), np.ones_like(values), np.zeros_like(values)
-    for node, mechanism in mechanisms.items():
-        mean[node], spread[node] = mechanism.expect(values, classes)
-        disturbed[node] = mechanism.disturbance.posterior(
-            (values[node] - mean[node]) / spread[node]
+def attribute(
+    network: Network,
+    outcome: Outcome,
+    untested: Untested,
+    rows: Indices,
+    sides: Floats,
+    lift: Floats,
+) -> Attribution:
+    """`sides` is 1 for a high result and -1 for a low one; `lift` is the claims' log odds."""
+    parts = Contributions(network, outcome, rows)
+    now = parts.now
+    odds = np.repeat(np.exp(lift), now.copies, axis=1)
+    disturbed, shifted = (
+        chance * odds / (chance * odds + 1 - chance)
+        for chance in (
+            np.vstack([parts.disturbed, now.sudden[-1]]),
+            np.vstack([parts.shifted, now.shifted[-1]]),
         )
-    for node, variable in enumerate(network.variables):
-        if isinstance(variable, Category):
-            disturbed[node] = _unusual(variable, values[node], classes)
-    disturbed[blank] *= _UNSEEN
-    remake = Remake(network, outcome.response, values, values - mean, classes)
-
+    )
     if outcome.mechanism:
-        deviation = sides * np.maximum(sides * values[-1], spread[-1])
-        share = np.vstack([remake.effects, values[-1] - mean[-1]]) / deviation
-        # Where the records say little about a quality, its own scatter is not mere noise.
-        blind = np.clip((0.6 - outcome.accounted) / 0.3, 0, 1)
-        disturbed[-1] += (1 - disturbed[-1]) * blind
-        probability = disturbed * _is_main(share)
+        found = _measured(outcome, parts, np.repeat(sides, now.copies), disturbed, shifted)
     else:
-        log_odds = outcome.response.predict(values, classes)
-        share = 1 - logistic(log_odds - remake.effects) / np.maximum(logistic(log_odds), 1e-12)
-        probability = disturbed[:-1] * np.clip(share, 0, 1)
-        rest = np.prod(1 - probability, axis=0)
-        share = np.vstack([np.maximum(share, -1), 1 - np.clip(share, 0, 1).max(axis=0, initial=0)])
-        probability = np.vstack([probability, rest])
+        found = _verdict(outcome, parts, disturbed, shifted)
+    probability, share, slow = map(now.averaged, found)
+    for batch in np.flatnonzero((outcome.unforeseen[rows] == sides) & (probability[-1] > 0.01)):
+        suspicion = untested.suspicion(rows[batch], sides[batch], share[:, batch], lift[:, batch])
+        # A verdict's own probability is held down by luck, which is no rival to a disturbance.
+        open_question = probability[-1, batch] / (1 if outcome.mechanism else _UNRECORDED_FAILURES)
+        probability[:-1, batch] += (
+            (1 - probability[:-1, batch]) * _UNPROVEN * open_question * suspicion
+        )
+        probability[-1, batch] *= 1 - suspicion.sum()
+    either = now.averaged(np.maximum(disturbed, shifted))
+    return Attribution(SUREST * probability, share, either, slow, parts)
 
-    def averaged(array: Floats) -> Floats:
-        return array.reshape(len(array), -1, copies).mean(axis=2)
 
-    return Attribution(
-        probability=_SUREST * averaged(probability),
-        share=averaged(share),
-        disturbed=averaged(disturbed),
-        mean=averaged(mean),
-        spread=averaged(spread),
-        remake=remake,
-        copies=copies,
+def _measured(
+    outcome: Outcome, parts: Contributions, sides: Floats, disturbed: Floats, shifted: Floats
+) -> tuple[Floats, Floats, Floats]:
+    now, number = parts.now, outcome.number
+    assert number is not None
+    least = _LEAST_DEVIATION * (number.baseline.spread / number.unit)[now.classes]
+    deviation = sides * np.maximum(sides * (now.values[-1] - outcome.normal), least)
+    sudden = np.vstack([parts.sudden, now.values[-1] - now.mean[-1]]) / deviation
+    slow = np.vstack([parts.slow, now.level[-1]]) / deviation
+    # Where the records say little about a quality, its own scatter is not mere noise.
+    blind = np.clip((0.6 - outcome.accounted) / 0.3, 0, 1)
+    disturbed[-1] += (1 - disturbed[-1]) * blind
+    shifted[-1] += (1 - shifted[-1]) * blind
+    share = sudden + shifted * slow
+    rivals = np.maximum(disturbed, shifted) * np.clip(share, 0, 1)
+    crowded = logistic((rivals.sum(axis=0) - rivals - _JOINT_SHARE) / _SHARE_ERROR)
+    enough = _MAIN_SHARE + (_JOINT_SHARE - _MAIN_SHARE) * crowded
+    # Drift may have used up part of the margin; a sudden fault is judged on the rest.
+    margin = np.clip(1 - (shifted * slow).sum(axis=0), 0.8, 1)
+    of_sudden = disturbed * _is_main(sudden / margin, enough)
+    of_slow = shifted * _is_main(sudden + slow, enough)
+    probability = np.maximum(of_sudden, of_slow * (1 - 0.15 * of_sudden.max(axis=0)))
+    return (
+        probability,
+        np.where(of_slow > of_sudden, sudden + slow, sudden),
+        1.0 * (of_slow > of_sudden),
     )
 
 
-def _is_main(share: Floats) -> Floats:
-    """The chance that the true share is most of the deviation, given the estimate."""
-    enough = logistic((share - MAIN_SHARE) / _SHARE_ERROR)
+def _verdict(
+    outcome: Outcome, parts: Contributions, disturbed: Floats, shifted: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """A share is the part of the risk of failing that vanishes with the residual."""
+    log_odds = outcome.response.predict(parts.now.inputs, parts.now.classes)
+    risk = np.maximum(logistic(log_odds), 1e-9)
+    effects = parts.sudden + shifted[:-1] * parts.slow
+    share = np.clip(1 - logistic(log_odds - effects) / risk, -1, 1)
+    probability = np.maximum(disturbed, shifted)[:-1] * np.maximum(share, 0)
+    regardless = np.minimum(outcome.normal / risk, 1)
+    rest = _UNRECORDED_FAILURES * np.prod(1 - probability, axis=0) * np.sqrt(regardless)
+    return (
+        np.vstack([probability, rest]),
+        np.vstack([share, regardless]),
+        1.0 * (shifted > disturbed),
+    )
+
+
+def _is_main(share: Floats, enough: Floats) -> Floats:
+    """The chance that the true share is `enough`, given the estimate."""
     # An effect far larger than the deviation evidently did not happen as predicted.
-    return enough * logistic((_OVERSHOOT - share) / 0.3) * (share > 0)
-
-
-def _unusual(category: Category, codes: Floats, classes: Indices) -> Floats:
-    """A rare level is a disturbance. A common one is less surely so, but can still do harm."""
-    frequency = category.frequency[classes, np.nan_to_num(codes).astype(np.intp)]
-    return np.where(np.isnan(codes), 0.0, 1 - frequency)
+    credible = logistic((_OVERSHOOT - share) / 0.3)
+    return logistic((share - enough) / _SHARE_ERROR) * credible * (share > 0)

@@ -54,7 +54,7 @@ def _solve(precision: Floats, values: Floats, unknown: Floats) -> Floats:
 
 
 def draw_blanks(
-    mechanisms: Mapping[int, Mechanism], values: Floats, blank: Mask, classes: Indices
+    mechanisms: Mapping[int, Mechanism], values: Floats, blank: Mask, rows: Indices
 ) -> None:
     """Redraw the blanks in `values`, which holds each batch `DRAWS` times in a row.
 
@@ -65,22 +65,22 @@ def draw_blanks(
     for node, mechanism in mechanisms.items():
         for parent in mechanism.response.effects:
             children.get(parent, []).append(node)
-    copy = np.arange(len(classes)) % DRAWS
+    copy = np.arange(len(rows)) % DRAWS
     for node in [*mechanisms, *mechanisms]:
         quantiles = (np.random.default_rng(node).permutation(DRAWS)[copy] + 0.5) / DRAWS
         missing = np.flatnonzero(blank[node])
         for start in range(0, len(missing), _BATCHES_AT_ONCE):
             at = missing[start : start + _BATCHES_AT_ONCE]
             family = {member: mechanisms[member] for member in (node, *children[node])}
-            grid, weights = _posterior(node, family, values[:, at], classes[at])
+            grid, weights = _posterior(node, family, values[:, at], rows[at])
             chosen = (weights.cumsum(axis=1) >= quantiles[at, None]).argmax(axis=1)
             values[node, at] = grid[np.arange(len(at)), chosen]
 
 
 def _posterior(
-    node: int, family: Mapping[int, Mechanism], values: Floats, classes: Indices
+    node: int, family: Mapping[int, Mechanism], values: Floats, rows: Indices
 ) -> tuple[Floats, Floats]:
-    mean, spread = family[node].expect(values, classes)
+    mean, spread = family[node].expect(values, rows)
     grid = np.hstack(
         [mean[:, None] + spread[:, None] * _AROUND_CAUSES, values[node][:, None] + _AROUND_EFFECTS]
     )
@@ -88,7 +88,7 @@ def _posterior(
     log_weights = np.log(np.gradient(grid, axis=1) + 1e-12)
     for member, mechanism in family.items():
         own = grid if member == node else values[member][:, None]
-        mean, spread = mechanism.expect_varying(values, classes, node, grid)
+        mean, spread = mechanism.expect_varying(values, rows, node, grid)
         log_weights += mechanism.disturbance.log_density((own - mean) / spread) - np.log(spread)
     weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
     return grid, weights / weights.sum(axis=1, keepdims=True)

@@ -37,7 +37,7 @@ class Remake:
         for node in network.order:
             if node in upstream:
                 mechanism = network.mechanisms.get(node)
-                own = mechanism.response if mechanism else Response({}, 0.0)
+                own = mechanism.response if mechanism else Response({})
                 self._reach[node] = self._follow(node, own, -residuals[node])
         self._reach[QUALITY] = reach = self._follow(QUALITY, response, np.zeros(len(classes)))
         self.effects = np.zeros((len(network.variables), len(classes)))

@@ -16,8 +16,11 @@ _SAME_CORRELATION = 0.95
 _CLEAR_DIRECTION = 10.0  # log likelihood; about two lone excursions
 
 
-def causal_order(leftovers: Floats) -> tuple[list[int], list[tuple[int, int]]]:
-    """The order of the rows, and the pairs that move as one, with nothing to show which leads."""
+def causal_order(leftovers: Floats, stated: Floats) -> tuple[list[int], list[tuple[int, int]]]:
+    """The order of the rows, and the pairs that move as one, with nothing to show which leads.
+
+    `stated` is 1 where experts require that a row drives a column, and -1 where they forbid it.
+    """
     rows = leftovers - leftovers.mean(axis=1, keepdims=True)
     count, batches = rows.shape
     lead = np.zeros((count, count))  # how much likelier it is that the row drives the column
@@ -42,13 +45,17 @@ def causal_order(leftovers: Floats) -> tuple[list[int], list[tuple[int, int]]]:
             slopes = shared / gram.diagonal()[others][:, None]
             backward = costs[others] + _costs(rows[one] - slopes * rows[others])
             lead[one, others], lead[others, one] = backward - forward, forward - backward
-        against = (np.minimum(lead[np.ix_(waiting, waiting)], 0) ** 2).sum(axis=1)
+        ruled = np.where(stated < 0, -np.abs(lead), np.where(stated.T < 0, np.abs(lead), lead))
+        against = (np.minimum(ruled[np.ix_(waiting, waiting)], 0) ** 2).sum(axis=1)
+        against[(stated[np.ix_(waiting, waiting)] > 0).any(axis=0)] = np.inf
         source = waiting[int(against.argmin())]
         followers, correlation = related(source)
         twins += [
             (source, follower)
             for follower, closeness in zip(followers, correlation, strict=True)
-            if closeness > _SAME_CORRELATION and lead[source, follower] < _CLEAR_DIRECTION
+            if closeness > _SAME_CORRELATION
+            and lead[source, follower] < _CLEAR_DIRECTION
+            and not (stated[source, follower] or stated[follower, source])
         ]
         rows[followers] -= (gram[source, followers] / gram[source, source])[:, None] * rows[source]
         gram[followers] = rows[followers] @ rows.T

@@ -1,6 +1,6 @@
 """Chooses a variable's few parents among those that come before it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,35 +25,44 @@ class Choice:
 
 
 class Terms:
-    """Every way in which a variable may act, with their covariances, computed once for all."""
+    """Every way in which a variable may act, with their covariances, computed once for all.
 
-    def __init__(self, variables: Sequence[Variable], values: Floats, classes: Indices) -> None:
+    `favour` gives each variable's prior log odds of being a parent, against the usual: 0 for an
+    ordinary candidate, minus infinity for one that cannot be, and infinity for one that must.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Variable],
+        values: Floats,
+        classes: Indices,
+        filtered: Callable[[Floats], Floats],
+    ) -> None:
         def terms_of(variable: Variable, row: Floats) -> Floats:
             if isinstance(variable, Category):
                 return level_basis(variable, row, classes, np.arange(len(variable.levels)))
             return curve_basis(row, _TAIL_KNOT)
 
-        blocks = [
-            terms_of(*pair).astype(np.float32) for pair in zip(variables, values, strict=True)
-        ]
-        self.owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-        self.place = np.concatenate([np.arange(len(block)) for block in blocks])
-        self.basis = np.vstack(blocks)
-        del blocks
+        sizes = [len(v.levels) if isinstance(v, Category) else 4 for v in variables]
+        self.owner = np.repeat(np.arange(len(sizes)), sizes)
+        self.place = np.arange(sum(sizes)) - np.searchsorted(self.owner, self.owner)
+        self.basis = np.empty((sum(sizes), len(classes)), np.float32)
+        for node, pair in enumerate(zip(variables, values, strict=True)):
+            self.basis[self.owner == node] = filtered(terms_of(*pair))
         self.basis -= self.basis.mean(axis=1, keepdims=True)
         self._gram = (self.basis @ self.basis.T).astype(np.float64)
-        numeric = np.array([not isinstance(variable, Category) for variable in variables])
+        numeric = np.array([not isinstance(variable, Category) for variable in variables], bool)
         self._cost = _SHAPE_COST * (numeric[self.owner] & (self.place > 0))
 
-    def leftover(self, values: Floats, candidates: Mask) -> Floats:
+    def leftover(self, values: Floats, favour: Floats) -> Floats:
         """`values` less what a quick fit on the candidate variables accounts for."""
         centred = values - values.mean()
-        terms = self._shortlist(centred, candidates)
+        terms = self._shortlist(centred, favour)
         basis = self.basis[terms]
         weights = np.linalg.solve(self._gram[np.ix_(terms, terms)], basis @ centred)
         return centred - weights @ basis
 
-    def choose(self, target: Target, seen: Mask, candidates: Mask) -> Choice:
+    def choose(self, target: Target, seen: Mask, favour: Floats) -> Choice:
         """The terms that predict `target`, whose values belong to the `seen` batches."""
 
         def fit(terms: Indices, start: Floats | None = None) -> Choice:
@@ -62,7 +71,7 @@ class Terms:
 
         response = np.zeros(len(seen))
         response[seen] = target.values - target.values.mean()
-        choice = fit(self._shortlist(response, candidates))
+        choice = fit(self._shortlist(response, favour))
         if isinstance(target, Measured):
             # Faults of its own hide the weak links; look again with them pulled in.
             predicted = choice.fit.predicted
@@ -70,12 +79,13 @@ class Terms:
             response = choice.fit.weights[:-1] @ self.basis[choice.terms]
             response[seen] += np.clip(target.values - predicted, -limit, limit)
             noise = target.floor**2
-            again = self._shortlist(response - response.mean(), candidates, seen.mean(), noise)
+            again = self._shortlist(response - response.mean(), favour, seen.mean(), noise)
             if not np.array_equal(again, choice.terms):
                 choice = fit(again, predicted)
-        needed = self._threshold(candidates) / 2
+        needed = self._threshold(favour) / 2
         while len(choice.terms):
             evidence = self._evidence(choice, target, seen)
+            evidence = {group: e + favour[self.owner[group]] for group, e in evidence.items()}
             weakest = min(evidence, key=evidence.__getitem__)
             if evidence[weakest] >= needed:
                 break
@@ -87,27 +97,30 @@ class Terms:
         """A number's terms stand or fall together, and each level of a category alone."""
         return int(term - self.place[term]) if self._cost[term] else int(term)
 
-    def _threshold(self, candidates: Mask) -> float:
+    def _threshold(self, favour: Floats) -> float:
         """The chi-square that the best of many useless terms seldom reaches."""
-        tried = max(int(candidates[self.owner].sum()), 20)
+        tried = max(int((favour[self.owner] > -np.inf).sum()), 20)
         return float(2 * np.log(tried) + np.log(self.basis.shape[1]) / 2)
 
     def _shortlist(
-        self, response: Floats, candidates: Mask, coverage: float = 1.0, least_noise: float = 1e-5
+        self, response: Floats, favour: Floats, coverage: float = 1.0, least_noise: float = 1e-5
     ) -> Indices:
         """Forward selection by least squares, then removal of what later terms made needless."""
         batches, gram = len(response) * coverage, self._gram
-        threshold = self._threshold(candidates)
+        threshold = self._threshold(favour)
         reach = (self.basis @ response.astype(np.float32)).astype(np.float64)
         pull, room, left = reach.copy(), gram.diagonal().copy(), float(response @ response)
         most = int(min(_MOST_TERMS, batches // _BATCHES_PER_TERM))
         factors = np.zeros((most, len(room)))
-        bar = np.where(candidates[self.owner], threshold + self._cost, np.inf)
+        # Favour can wave a straight line through, but a bend must still show in the data.
+        lowest = np.where(self._cost > 0, threshold / 2, -1.0)
+        bar = np.maximum(threshold - 2 * favour[self.owner], lowest)
         chosen: list[int] = []
         noise = max(left / batches, least_noise)
-        while len(chosen) < most:
+        while len(chosen) < min(most, len(room)):
             free = room > 1e-4 * gram.diagonal() + 1e-6
-            gain = np.where(free, pull**2 / np.maximum(room, 1e-12), 0) / noise - bar
+            gain = np.where(free, pull**2 / np.maximum(room, 1e-12), -np.inf) / noise
+            gain -= bar + self._cost
             best = int(gain.argmax())
             if gain[best] <= 0:
                 break
@@ -120,8 +133,8 @@ class Terms:
             chosen.append(best)
         while chosen:
             inverse = np.linalg.inv(gram[np.ix_(chosen, chosen)])
-            worth = (inverse @ reach[chosen]) ** 2 / inverse.diagonal() / noise
-            if worth.min() >= threshold:
+            worth = (inverse @ reach[chosen]) ** 2 / inverse.diagonal() / noise - bar[chosen]
+            if worth.min() >= 0:
                 break
             del chosen[int(worth.argmin())]
         return np.array(sorted(chosen), np.intp)

@@ -1,21 +1,21 @@
 """Turns posteriors into diagnoses: ranked causes, their evidence and a verdict."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from lotcause.inference.arrays import Floats, Indices
-from lotcause.inference.attribution import Attribution, attribute
+from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.attribution import SUREST, Attribution, attribute
+from lotcause.inference.evidence import Evidence, known, tidy
+from lotcause.inference.knowledge import Knowledge, Opinion
 from lotcause.inference.network import Network
-from lotcause.inference.variables import Category
+from lotcause.inference.untested import Untested
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.diagnosis import Cause, Diagnosis, Verdict
 from lotcause.schema.ontology import UNEXPLAINED
+from lotcause.schema.plant import Quality
 
 _SURELY_DISTURBED = 0.95
-_RANGE_SPREADS = 1.96
 _WORTH_LISTING_PROBABILITY = 0.005
 _WORTH_LISTING_SHARE = 0.05
 _FEWEST_IN_CLASS = 5
@@ -24,51 +24,64 @@ _THIN_HISTORY = 0.4  # no cause is called likely for a class that is all but unk
 
 
 class Ranker:
-    """Diagnoses the defects of one quality."""
+    """Diagnoses the results of one quality."""
 
     def __init__(
-        self, history: BatchTable, network: Network, quality: str, results: pd.DataFrame, top: int
+        self, history: BatchTable, network: Network, knowledge: Knowledge, quality: Quality
     ) -> None:
-        self._history, self._network, self._quality, self._top = history, network, quality, top
-        self._results, self._outcome = results, network.outcomes.get(quality)
-        good = network.good & results["state"].notna().to_numpy()
+        self._network, self._knowledge, self._quality = network, knowledge, quality.name
+        self.results, self._outcome = history.results(quality), network.outcomes.get(quality.name)
+        self._untested = self._outcome and Untested(network, self._outcome)
+        self._evidence = Evidence(history, network, quality.name)
+        self._names = [*(variable.name for variable in network.variables), UNEXPLAINED]
+        self._places = {name: node for node, name in enumerate(self._names)}
+        good = network.good & self.results["state"].notna().to_numpy()
         self._matches = network.classes.matches(good)
         self._unknown_class = self._unknown_classes(good)
-        self._twin_of = np.arange(len(network.variables) + 1)
+        self._twin_of = np.arange(len(self._names))
         for leader, follower in network.twins:
             self._twin_of[follower] = self._twin_of[leader]
 
-    def diagnose(self, rows: Indices) -> Iterator[Diagnosis]:
-        results = self._results.iloc[rows]
-        recorded = self._history.values.iloc[rows].to_dict("list")
-        attribution = None
-        if self._outcome:
-            sides = np.where(results["state"] == "low", -1.0, 1.0)
-            attribution = attribute(self._network, self._outcome, rows, sides)
-        for defect, (batch, value, lower, upper, state) in enumerate(results.itertuples()):
-            member = int(self._network.classes.of_batch[rows[defect]])
+    def diagnose(self, rows: Indices, top: int) -> Iterator[Diagnosis]:
+        results, outcome = self.results.iloc[rows], self._outcome
+        opinions = [
+            {self._places[name]: opinion for name, opinion in heard.items() if name in self._places}
+            for heard in (
+                self._knowledge.opinions(str(batch), self._quality, state)
+                for batch, state in results["state"].items()
+            )
+        ]
+        attribution = self._attribute(rows, results["state"].to_numpy(), opinions)
+        number = outcome.number if outcome else None
+        for place, (batch, value, lower, upper, state) in enumerate(results.itertuples()):
+            member = self._network.classes.of_batch[rows[place]]
             verdict: Verdict = "too little history"
             causes = [Cause(UNEXPLAINED, rank=1, probability=0.0, group=1)]
-            bystanders: tuple[str, ...] = ()
             if attribution:
-                verdict, causes = self._rank(attribution, defect, member, recorded)
-                bystanders = self._bystanders(attribution, defect)
-            number = self._outcome.number if self._outcome else None
+                verdict, causes = self._rank(attribution, place, member, opinions[place], top)
             count, conditions = self._matches[member]
             yield Diagnosis(
-                *(batch, self._quality, state, _known(value), _known(lower), _known(upper)),
+                *(batch, self._quality, state, known(value), known(lower), known(upper)),
                 *(verdict, tuple(causes), count, dict(conditions)),
-                usual=_tidy(number.baseline.centre[member]) if number else None,
-                spread=_tidy(number.baseline.spread[member]) if number else None,
-                bystanders=bystanders,
+                usual=tidy(number.natural(outcome.normal, member)) if outcome and number else None,
+                spread=tidy(number.baseline.spread[member]) if number else None,
+                bystanders=self._bystanders(attribution, place) if attribution else (),
             )
 
-    def _bystanders(self, attribution: Attribution, defect: int) -> tuple[str, ...]:
-        idle = np.abs(attribution.share[:-1, defect]) < _WORTH_LISTING_SHARE
-        nodes = np.flatnonzero(idle & (attribution.disturbed[:-1, defect] > _SURELY_DISTURBED))
-        return tuple(self._network.variables[node].name for node in nodes)
+    def _attribute(
+        self, rows: Indices, states: Floats, opinions: list[dict[int, Opinion]]
+    ) -> Attribution | None:
+        outcome = self._outcome
+        if not (outcome and self._untested):
+            return None
+        lift = np.zeros((len(self._names), len(rows)))
+        for place, heard in enumerate(opinions):
+            lift[list(heard), place] = [opinion.lift for opinion in heard.values()]
+        below = (outcome.values[rows] < outcome.normal) & (outcome.number is not None)
+        sides = np.where((states == "low") | ((states == "ok") & below), -1.0, 1.0)
+        return attribute(self._network, outcome, self._untested, rows, sides, lift)
 
-    def _unknown_classes(self, good: Any) -> Any:
+    def _unknown_classes(self, good: Mask) -> Mask:
         """Classes whose normal can neither be seen nor be borrowed with any confidence."""
         classes = self._network.classes
         sizes = np.bincount(classes.of_batch[good], minlength=len(classes))
@@ -77,63 +90,52 @@ class Ranker:
             unknown |= number.baseline.doubt > 2 * number.baseline.spread**2
         return unknown & (sizes < _FEWEST_IN_CLASS)
 
+    def _bystanders(self, attribution: Attribution, place: int) -> tuple[str, ...]:
+        idle = np.abs(attribution.share[:-1, place]) < _WORTH_LISTING_SHARE
+        idle &= attribution.probability[:-1, place] < 0.1
+        nodes = np.flatnonzero(idle & (attribution.disturbed[:-1, place] > _SURELY_DISTURBED))
+        return tuple(self._names[node] for node in nodes)
+
     def _rank(
-        self, attribution: Attribution, defect: int, member: int, recorded: dict[Any, list[Any]]
+        self,
+        attribution: Attribution,
+        place: int,
+        member: int,
+        opinions: dict[int, Opinion],
+        top: int,
     ) -> tuple[Verdict, list[Cause]]:
-        probability, share = attribution.probability[:, defect], attribution.share[:, defect]
-        unexplained, twin_of = len(probability) - 1, self._twin_of
+        probability, twin_of = attribution.probability[:, place], self._twin_of.copy()
+        thin, unexplained = self._unknown_class[member], len(twin_of) - 1
+        probability = probability * (_THIN_HISTORY if thin else 1)
         of_group = np.minimum(np.bincount(twin_of, probability), probability.max())
         probability = (of_group / np.maximum(np.bincount(twin_of), 1))[twin_of]
-        share = np.bincount(twin_of, share)[twin_of]
-        verdict = _verdict(of_group)
-        if self._unknown_class[member]:
-            verdict, probability = "too little history", probability * _THIN_HISTORY
+        share = np.bincount(twin_of, attribution.share[:, place])[twin_of]
         listed = (probability >= _WORTH_LISTING_PROBABILITY) | (share >= _WORTH_LISTING_SHARE)
+        settled = {node: o.settled for node, o in opinions.items() if o.settled is not None}
+        for node, confirmed in settled.items():  # whoever looked at the batch knows better
+            probability[node], listed[node] = float(confirmed), True
+        verdict = _verdict(np.bincount(twin_of, probability).clip(max=SUREST))
         listed[unexplained] |= not listed.any()
         nodes = np.flatnonzero(listed)
         nodes = nodes[np.lexsort((twin_of[nodes], -share[nodes], -probability[nodes].round(3)))]
         causes: list[Cause] = []
         groups: dict[int, int] = {}
-        for rank, node in enumerate(nodes[: self._top].tolist(), 1):
-            group = groups.setdefault(twin_of[node], rank)
+        for rank, node in enumerate(nodes[:top].tolist(), 1):
+            opinion = opinions.get(node, Opinion())
+            seen = {} if node == unexplained else self._evidence.of(attribution, node, place)
             causes.append(
                 Cause(
-                    UNEXPLAINED if node == unexplained else self._network.variables[node].name,
+                    self._names[node],
                     rank=rank,
                     probability=round(float(probability[node]), 3),
-                    group=group,
+                    group=groups.setdefault(twin_of[node], rank),
                     share=round(float(share[node]), 3) + 0.0,
-                    **(
-                        {}
-                        if node == unexplained
-                        else self._evidence(attribution, node, defect, member, recorded)
-                    ),
+                    claims_for=opinion.claims_for,
+                    claims_against=opinion.claims_against,
+                    **seen,
                 )
             )
-        return verdict, causes
-
-    def _evidence(
-        self,
-        attribution: Attribution,
-        node: int,
-        defect: int,
-        member: int,
-        recorded: dict[Any, list[Any]],
-    ) -> dict[str, Any]:
-        variables = self._network.variables
-        variable = variables[node]
-        path = [variables[step].name for step in attribution.path(node, defect)]
-        evidence = {
-            "value": _known(recorded[variable.name][defect]),
-            "path": (*path, self._quality) if path else (),
-        }
-        if isinstance(variable, Category):
-            usual = int(variable.frequency[member].argmax())
-            return {**evidence, "expected_category": [*variable.levels, None][usual]}
-        mean, spread = attribution.mean[node, defect], attribution.spread[node, defect]
-        ends = mean + _RANGE_SPREADS * spread * np.array([-1, 1])
-        low, high = map(_tidy, variable.natural(ends, np.array(member)))
-        return {**evidence, "expected_low": low, "expected_high": high}
+        return "too little history" if thin and not any(settled.values()) else verdict, causes
 
 
 def _verdict(probability: Floats) -> Verdict:
@@ -142,11 +144,3 @@ def _verdict(probability: Floats) -> Verdict:
     if nothing > max(recorded, unexplained):
         return "ordinary variation"
     return "explained" if recorded >= unexplained else "unexplained"
-
-
-def _known(value: Any) -> Any:
-    return None if pd.isna(value) else value
-
-
-def _tidy(value: float) -> float:
-    return float(f"{value:.6g}")

@@ -1,45 +1,72 @@
 """From a history of batches to a diagnosis of each defect."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from lotcause.errors import InputError
+from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.network import learn
 from lotcause.inference.ranking import Ranker
+from lotcause.inference.scene import copies_needed
 from lotcause.schema.batches import DEFECT_STATES, BatchTable, among
-from lotcause.schema.diagnosis import Diagnosis, Link
+from lotcause.schema.claims import Claim
+from lotcause.schema.diagnosis import Diagnosis
 
 log = logging.getLogger(__name__)
 
-_CELLS_AT_ONCE = 200_000  # defects times variables; bounds the memory of a remake
+_CELLS_AT_ONCE = 100_000  # defects times variables; bounds the memory of a remake
 
 
-def trace(
-    history: BatchTable, batches: pd.Index, *, top: int
-) -> tuple[list[Diagnosis], list[Link]]:
-    """Diagnose the defects of `batches`, in order of arrival, and give the links learned."""
-    qualities = history.plant.qualities
-    results = [history.results(quality) for quality in qualities]
-    if not any(result["state"].notna().any() for result in results):
-        raise InputError(
-            "There is nothing to trace: no batch has a result with a limit. "
-            "Load the lab's results, and name them under [[qualities]] in plant.toml."
-        )
-    chosen = among(history.values.index, batches)
-    found: list[tuple[int, Diagnosis]] = []
-    # The matrices are small, and one thread adds their numbers in the same order on any machine.
-    with threadpool_limits(1, "blas"):
-        network = learn(history)
-        for quality, result in zip(qualities, results, strict=True):
-            rows = np.flatnonzero(chosen & result["state"].isin(DEFECT_STATES).to_numpy())
-            ranker = Ranker(history, network, quality.name, result, top)
-            step = max(1, _CELLS_AT_ONCE // (len(network.variables) + 1) // 6)
+class Tracer:
+    """The hybrid network of a history, learned once and then asked."""
+
+    def __init__(
+        self, history: BatchTable, claims: Sequence[Claim] = (), *, own_verdicts: bool = True
+    ) -> None:
+        if not any(history.results(q)["state"].notna().any() for q in history.plant.qualities):
+            raise InputError(
+                "There is nothing to trace: no batch has a result with a limit. "
+                "Load the lab's results, and name them under [[qualities]] in plant.toml."
+            )
+        self.history = in_order_of_time(history)
+        self.knowledge = Knowledge(history, claims, own_verdicts=own_verdicts)
+        # The matrices are small, and one thread adds them up in the same order on any machine.
+        with threadpool_limits(1, "blas"):
+            self.network = learn(self.history, self.knowledge)
+
+    def diagnose(
+        self, batches: pd.Index | None = None, *, top: int = 10, complaints: bool = False
+    ) -> list[Diagnosis]:
+        """The defects of `batches`, in order of time.
+
+        With `complaints`, a batch that has no defect gets a diagnosis of each of its results.
+        """
+        history, network = self.history, self.network
+        chosen = among(history.values.index, history.values.index if batches is None else batches)
+        step = max(1, _CELLS_AT_ONCE // (len(network.variables) + 1) // copies_needed(network))
+        found: list[tuple[int, Diagnosis]] = []
+        for quality in history.plant.qualities:
+            ranker = Ranker(history, network, self.knowledge, quality)
+            states = ranker.results["state"]
+            wanted = states.isin(DEFECT_STATES) | (states.eq("ok") & network.good & complaints)
+            rows = np.flatnonzero(chosen & wanted)
             for start in range(0, len(rows), step):
-                log.info("Tracing %s, defect %d of %d", quality.name, start + 1, len(rows))
+                log.info("Tracing %s, result %d of %d", quality.name, start + 1, len(rows))
                 part = rows[start : start + step]
-                found += zip(part.tolist(), ranker.diagnose(part), strict=True)
-        links = network.links()
-    return [diagnosis for _, diagnosis in sorted(found, key=lambda pair: pair[0])], links
+                found += zip(part.tolist(), ranker.diagnose(part, top), strict=True)
+        return [diagnosis for _, diagnosis in sorted(found, key=lambda pair: pair[0])]
+
+
+def in_order_of_time(history: BatchTable) -> BatchTable:
+    """A batch with no time stays behind the one that arrived before it."""
+    if not history.plant.time:
+        return history
+    times = history.column(history.plant.time).ffill().bfill()
+    if times.isna().any() or times.is_monotonic_increasing:
+        return history
+    return replace(history, values=history.values.iloc[times.argsort(kind="stable")])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.arrays import Floats, Mask
 from lotcause.inference.baseline import Baseline, fit_baseline
 from lotcause.inference.like_batches import Classes
 from lotcause.schema.batches import value_type
@@ -28,8 +28,8 @@ class Number:
     floor: float
     """The least noise that it can be said to have, given how coarsely it is recorded."""
 
-    def natural(self, scaled: Floats, classes: Indices) -> Floats:
-        return self.baseline.centre[classes] + self.unit[classes] * scaled
+    def natural(self, scaled: float, member: int) -> float:
+        return float(self.baseline.centre[member] + self.unit[member] * scaled)
 
 
 @dataclass(frozen=True)

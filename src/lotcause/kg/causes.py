@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
+from lotcause.kg.frames import ENDS
 from lotcause.kg.store import Transaction
 from lotcause.schema import ontology
 from lotcause.schema.batches import Update
@@ -68,7 +69,7 @@ def _cause_edges(diagnoses: Sequence[Diagnosis]) -> pd.DataFrame:
     )
     # GROUP is a keyword in Ladybug's Cypher.
     edges = edges.rename(columns={"cause": "target", "group": "cause_group"})
-    return edges.drop(columns=["batch", "quality", "state"])
+    return edges.filter([*ENDS, *(declared.name for declared in ontology.LIKELY_CAUSE.properties)])
 
 
 def _remove_unused_runs(graph: Transaction) -> None:

@@ -34,7 +34,7 @@ class Tracing(OnStore):
 
         The selection chooses what is traced; the network is learned from every batch.
         """
-        from lotcause.inference.tracing import trace
+        from lotcause.inference.tracing import Tracer
         from lotcause.kg.causes import write_trace
         from lotcause.schema.selection import select
 
@@ -45,7 +45,9 @@ class Tracing(OnStore):
         with self._store.write() as graph:
             history = self._history(graph)
             ids = [batches] if isinstance(batches, str) else list(map(str, batches))
-            diagnoses, links = trace(history, select(history, ids, where, since, until), top=top)
+            chosen = select(history, ids, where, since, until)
+            tracer = Tracer(history)
+            diagnoses, links = tracer.diagnose(chosen, top=top), tracer.network.links()
             log.info("Writing the graph")
             write_trace(graph, diagnoses, links, method=method, version=__version__)
         return diagnoses
@@ -53,14 +55,14 @@ class Tracing(OnStore):
     def evaluate(self, truth: FilePath, *, method: str = "hybrid") -> Score:
         """Trace every defect, store nothing, and score the rankings against known causes."""
         from lotcause.inference.evaluation import DEEPEST_RANK, score_diagnoses
-        from lotcause.inference.tracing import trace
+        from lotcause.inference.tracing import Tracer
         from lotcause.ingestion.truth import read_truth
 
         _check_method(method)
         with self._store.read() as graph:
             history = self._history(graph)
         known = read_truth(Path(truth), history.plant)
-        diagnoses, _ = trace(history, history.values.index, top=DEEPEST_RANK)
+        diagnoses = Tracer(history).diagnose(top=DEEPEST_RANK)
         return score_diagnoses(diagnoses, known)
 
 

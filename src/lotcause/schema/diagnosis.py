@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from lotcause.schema.rows import Rows
+
+if TYPE_CHECKING:
+    from lotcause.schema.claims import Claim
 
 Verdict = Literal["explained", "unexplained", "ordinary variation", "too little history"]
 
@@ -28,6 +31,12 @@ class Cause:
     share: float | None = None
     """The part of the deviation that vanishes when the batch is made again without it."""
     path: tuple[str, ...] = ()
+    batches_earlier: int = 0
+    """For an effect that comes late, how far back the batch with `value` was made."""
+    lasting: bool = False
+    """The parameter had been off for many batches, by drift or by a lasting fault."""
+    claims_for: "tuple[Claim, ...]" = ()
+    claims_against: "tuple[Claim, ...]" = ()
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class Link:
 _COLUMNS = (
     *("batch", "quality", "state", "rank", "cause", "probability", "group", "verdict"),
     *("value", "expected_low", "expected_high", "expected_category", "share", "path"),
-    *("compared_with", "conditions"),
+    *("compared_with", "conditions", "batches_earlier", "lasting", "claims_for", "claims_against"),
 )
 
 
@@ -82,6 +91,8 @@ def cause_rows(diagnoses: Iterable[Diagnosis]) -> Rows:
                 *(cause.value, cause.expected_low, cause.expected_high, cause.expected_category),
                 *(cause.share, " -> ".join(cause.path) or None, found.compared_with),
                 describe_conditions(found.conditions) or None,
+                *(cause.batches_earlier, cause.lasting),
+                *(_sources(cause.claims_for), _sources(cause.claims_against)),
             )
             for found in diagnoses
             for cause in found.causes
@@ -91,3 +102,7 @@ def cause_rows(diagnoses: Iterable[Diagnosis]) -> Rows:
 
 def describe_conditions(conditions: dict[str, str]) -> str:
     return ", ".join(f"{kind}={value}" for kind, value in conditions.items())
+
+
+def _sources(claims: "Iterable[Claim]") -> str | None:
+    return "; ".join(sorted({claim.source for claim in claims})) or None

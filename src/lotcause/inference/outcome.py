@@ -1,0 +1,96 @@
+"""A quality's node in the network. Its parents may belong to earlier batches."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from lotcause.inference.arrays import Floats, Indices
+from lotcause.inference.learner import Learner
+from lotcause.inference.mechanism import Mechanism, Response
+from lotcause.inference.regression import PassOrFail, logistic
+from lotcause.inference.timeline import delay_scores, delayed
+from lotcause.inference.variables import Number, encode
+
+_CLEAR_DELAY = 5.5  # standard errors; thousands of delays are tried
+_MOST_ECHOES = 40
+_UNFORESEEN_BELOW = 0.2
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A measured quality has a `number` and a `mechanism`; a verdict responds with its log odds."""
+
+    response: Response
+    values: Floats
+    unforeseen: Floats
+    """For each batch, 1 or -1 if it went up or down by far more than its parents account for."""
+    number: Number | None = None
+    mechanism: Mechanism | None = None
+    echoes: list[tuple[int, int]] = field(default_factory=list)
+    """(variable, delay) of the rows of values that follow the network's own."""
+    normal: float = 0.0
+    """The value that deviations count from; for a verdict, the rate of failing regardless."""
+    accounted: float = 0.0
+    """The part of its variation within classes that the recorded parameters account for."""
+
+    def inputs(self, values: Floats, rows: Indices) -> Floats:
+        """The rows that `response` reads, for some batches."""
+        late = [np.where(rows >= lag, values[node, rows - lag], 0) for node, lag in self.echoes]
+        return np.vstack([values[:, rows], *late])
+
+    def by_delay(self, variables: int) -> dict[int, Response]:
+        """The response split by delay, each part keyed by the variables themselves."""
+        parts = {0: Response({})}
+        for parent, effect in self.response.effects.items():
+            node, delay = (parent, 0) if parent < variables else self.echoes[parent - variables]
+            parts.setdefault(delay, Response({})).effects[node] = effect
+        return parts
+
+
+def learn_verdict(learner: Learner, states: pd.Series, favour: Floats) -> Outcome:
+    seen, failed = states.notna().to_numpy(), np.where(states == "fail", 1.0, 0.0)
+    response = learner.response(PassOrFail(failed[seen]), seen, favour)
+    chance = logistic(response.predict(learner.values, learner.classes.of_batch))
+    safest = seen & (chance <= np.median(chance[seen]))
+    unforeseen = failed * (chance < _UNFORESEEN_BELOW)
+    return Outcome(response, failed, unforeseen, normal=float(failed[safest].mean()))
+
+
+def learn_measure(learner: Learner, column: pd.Series, favour: Floats) -> Outcome | None:
+    if not (encoded := encode(column, learner.classes, learner.good)):
+        return None
+    number, own = encoded
+    assert isinstance(number, Number)
+    mechanism = learner.mechanism(number, own, favour)
+    if echoes := _find_echoes(learner, mechanism):
+        learner = replace(
+            learner,
+            variables=[*learner.variables, *(learner.variables[node] for node, _ in echoes)],
+            values=np.vstack([learner.values, *(delayed(learner.values[n], d) for n, d in echoes)]),
+        )
+        mechanism = learner.mechanism(number, own, np.append(favour, np.zeros(len(echoes))))
+    surprise, response = mechanism.surprise, mechanism.response
+    residuals = own - response.predict(learner.values, learner.classes.of_batch)
+    calm = own[learner.calm & np.isfinite(own)]
+    return Outcome(
+        response,
+        own,
+        unforeseen=np.sign(surprise) * (mechanism.disturbance.posterior(surprise) > 0.5),
+        number=number,
+        mechanism=mechanism,
+        echoes=echoes,
+        normal=float(np.median(calm)) if len(calm) >= 100 else 0.0,
+        accounted=1 - float(np.nanvar(residuals) / (np.nanvar(own) + 1e-12)),
+    )
+
+
+def _find_echoes(learner: Learner, mechanism: Mechanism) -> list[tuple[int, int]]:
+    """The earlier values that foretell what the present ones leave unaccounted for."""
+    numbers = [n for n, variable in enumerate(learner.variables) if isinstance(variable, Number)]
+    scores = delay_scores(learner.values[numbers], mechanism.strays()[None])[:, :, 0]
+    # A lasting move scores at every later delay too, so the sharpest rise marks the delay itself.
+    rises = np.diff(scores, axis=0, prepend=0) * (scores > _CLEAR_DELAY)
+    best = np.argsort(-rises, axis=None, kind="stable")[:_MOST_ECHOES]
+    places = zip(*np.unravel_index(best[rises.flat[best] > 1], scores.shape), strict=True)
+    return sorted((numbers[row], int(lag) + 1) for lag, row in places)

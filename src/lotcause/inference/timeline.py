@@ -1,0 +1,73 @@
+"""What the order of batches adds: slow levels under the noise, and effects that come late."""
+
+import numpy as np
+import pandas as pd
+
+from lotcause.inference.arrays import Floats, Mask
+
+WINDOW = 25  # batches; a fault that outlasts half of it is a level
+LONGEST_DELAY = 24
+_SLOW_CORRELATION = 0.08
+_PULLED_IN_AT = 4.0
+_CALM_WINDOW = 201
+_CALM_SHARE = 0.3
+
+
+def is_slow(residuals: Floats, spread: float) -> bool:
+    """Whether neighbouring batches stray the same way."""
+    scaled = np.clip(residuals / spread, -_PULLED_IN_AT, _PULLED_IN_AT)
+    scaled -= scaled.mean()
+    lags = range(1, 6)
+    correlation = np.mean([scaled[lag:] @ scaled[:-lag] for lag in lags]) / (scaled @ scaled + 1e-9)
+    chance = 4 / np.sqrt(len(lags) * len(scaled))
+    return len(scaled) > 4 * WINDOW and bool(correlation > max(_SLOW_CORRELATION, chance))
+
+
+def slow_level(residuals: Floats) -> Floats:
+    """A running median, which follows a step at once and ignores a lone fault."""
+    seen = pd.Series(residuals).dropna()
+    level = seen.rolling(WINDOW, center=True, min_periods=1).median()
+    return np.interp(np.arange(len(residuals)), level.index, level)
+
+
+def without_trend(rows: Floats) -> Floats:
+    """Each row less its running mean. Two things that merely drift alike then look unrelated."""
+    count = rows.shape[-1]
+    ends = np.minimum(np.arange(count) + WINDOW // 2 + 1, count)
+    starts = np.maximum(np.arange(count) - WINDOW // 2, 0)
+    sums = np.zeros((*rows.shape[:-1], count + 1))
+    np.cumsum(rows, axis=-1, out=sums[..., 1:])
+    return (rows - (sums[..., ends] - sums[..., starts]) / (ends - starts)).astype(rows.dtype)
+
+
+def calm_stretches(good: Mask) -> Mask:
+    """The good batches of the times with fewest defects. Drift is measured from their level."""
+    rate = pd.Series(~good).rolling(_CALM_WINDOW, center=True, min_periods=1).mean().to_numpy()
+    return good & (rate <= np.quantile(rate[good], _CALM_SHARE)) if good.any() else ~good
+
+
+def delayed(values: Floats, batches: int) -> Floats:
+    """What the value was so many batches earlier; normal before the history starts."""
+    return np.concatenate([np.zeros(batches), values[: len(values) - batches]])
+
+
+def delay_scores(causes: Floats, effects: Floats) -> Floats:
+    """How far news in each cause foretells a move in each effect, in standard errors.
+
+    The result is delays (from 1) by causes by effects. News is a step away from the last few
+    batches, and a move counts from before the news, so that shared drift scores nothing.
+    """
+    causes, effects = (np.nan_to_num(rows).astype(np.float32) for rows in (causes, effects))
+    count, memory = causes.shape[1], 5
+    recent = sum(causes[:, back : count - memory + back] for back in range(memory)) / memory
+    news = _standard(causes[:, memory:] - recent)
+    scores = np.zeros((LONGEST_DELAY, len(causes), len(effects)), np.float32)
+    for delay in range(1, min(LONGEST_DELAY, count // 10) + 1):
+        moves = _standard(effects[:, memory + delay :] - effects[:, memory - 1 : -delay - 1])
+        scores[delay - 1] = np.abs(news[:, :-delay] @ moves.T) / np.sqrt(count)
+    return scores
+
+
+def _standard(rows: Floats) -> Floats:
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    return np.clip(rows / (rows.std(axis=1, keepdims=True) + 1e-6), -3, 3)
