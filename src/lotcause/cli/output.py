@@ -70,10 +70,12 @@ def _json(value: Any) -> str:
 def _table_cell(value: Any) -> str:
     if isinstance(value, float):
         return number(value)
-    return "" if value is None else printable(value if isinstance(value, str) else _json(value))
+    return (
+        "" if value in (None, ()) else printable(value if isinstance(value, str) else _json(value))
+    )
 
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return spreadsheet_text(value)
-    return _json(value) if isinstance(value, list | dict) else value
+    return _json(value) if isinstance(value, list | tuple | dict) else value

@@ -16,6 +16,10 @@ SUREST = 0.99
 _MAIN_SHARE = 0.48
 _JOINT_SHARE = 0.3  # enough, when another disturbance accounts for as much
 _SHARE_ERROR = 0.06
+_SLOW_SHARE_ERROR = 0.12  # wider, since the level that drift counts from is itself a guess
+_MAIN_LOG_ODDS = (
+    2.2  # a disturbance that makes failure nine times likelier is a main cause as often as not
+)
 _OVERSHOOT = 2.5
 _LEAST_DEVIATION = 1.5  # spreads; shares of anything smaller are shares of noise
 _UNPROVEN = 0.75  # the most that a cause gets on coincidence alone
@@ -89,8 +93,8 @@ def _measured(
     enough = _MAIN_SHARE + (_JOINT_SHARE - _MAIN_SHARE) * crowded
     # Drift may have used up part of the margin; a sudden fault is judged on the rest.
     margin = np.clip(1 - (shifted * slow).sum(axis=0), 0.8, 1)
-    of_sudden = disturbed * _is_main(sudden / margin, enough)
-    of_slow = shifted * _is_main(sudden + slow, enough)
+    of_sudden = disturbed * _is_main(sudden / margin, enough, _SHARE_ERROR)
+    of_slow = shifted * _is_main(sudden + slow, enough, _SLOW_SHARE_ERROR)
     probability = np.maximum(of_sudden, of_slow * (1 - 0.15 * of_sudden.max(axis=0)))
     return (
         probability,
@@ -107,7 +111,11 @@ def _verdict(
     risk = np.maximum(logistic(log_odds), 1e-9)
     effects = parts.sudden + shifted[:-1] * parts.slow
     share = np.clip(1 - logistic(log_odds - effects) / risk, -1, 1)
-    probability = np.maximum(disturbed, shifted)[:-1] * np.maximum(share, 0)
+    probability = (
+        np.maximum(disturbed, shifted)[:-1]
+        * logistic((effects - _MAIN_LOG_ODDS) / 0.6)
+        * np.maximum(share, 0)
+    )
     regardless = np.minimum(outcome.normal / risk, 1)
     rest = _UNRECORDED_FAILURES * np.prod(1 - probability, axis=0) * np.sqrt(regardless)
     return (
@@ -117,8 +125,8 @@ def _verdict(
     )
 
 
-def _is_main(share: Floats, enough: Floats) -> Floats:
+def _is_main(share: Floats, enough: Floats, error: float) -> Floats:
     """The chance that the true share is `enough`, given the estimate."""
     # An effect far larger than the deviation evidently did not happen as predicted.
     credible = logistic((_OVERSHOOT - share) / 0.3)
-    return logistic((share - enough) / _SHARE_ERROR) * credible * (share > 0)
+    return logistic((share - enough) / error) * credible * (share > 0)

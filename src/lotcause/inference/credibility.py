@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from lotcause.inference.evaluation import Defect
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.claims import SHAP, Claim
-
-Defect = tuple[str, str]
 
 _EXPERT_AT_FIRST = 0.7
 _MINED_AT_FIRST = 0.4  # mined claims are right under half the time on simulated mills

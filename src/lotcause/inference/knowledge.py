@@ -28,12 +28,9 @@ class Opinion:
 
 
 class Knowledge:
-    def __init__(
-        self, history: BatchTable, claims: Sequence[Claim] = (), *, own_verdicts: bool = True
-    ) -> None:
-        """Without `own_verdicts`, no defect hears what people decided about it, as in scoring."""
-        self._history, self._own_verdicts = history, own_verdicts
-        self.credibility = credibility(history, claims)
+    def __init__(self, history: BatchTable, claims: Sequence[Claim]) -> None:
+        self._history = history
+        self._credibility = credibility(history, claims)
         self._links = [claim for claim in claims if claim.effect and claim.counts]
         self._general: dict[str | None, list[Claim]] = defaultdict(list)
         self._particular: dict[tuple[str, str | None], list[Claim]] = defaultdict(list)
@@ -57,8 +54,6 @@ class Knowledge:
     def opinions(self, batch: str, quality: str, state: str) -> dict[str, Opinion]:
         by_cause = defaultdict(list)
         for claim in (*self._particular.get((batch, quality), ()), *self._general[quality]):
-            if claim.is_verdict and not self._own_verdicts:
-                continue
             if claim_holds(claim, self._history, batch, state):
                 by_cause[claim.cause].append(claim)
         return {cause: self._opinion(claims) for cause, claims in by_cause.items()}
@@ -79,4 +74,4 @@ class Knowledge:
     def _worth(self, claim: Claim) -> float:
         # Mined claims come from the very data that the network reads, so they add little to it.
         novelty = 0.25 if claim.source == SHAP else 1.0
-        return _FULL_TRUST * novelty * self.credibility[claim.source] ** 2
+        return _FULL_TRUST * novelty * self._credibility[claim.source] ** 2

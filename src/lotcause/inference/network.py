@@ -158,11 +158,16 @@ def _find_leaders(mechanisms: dict[int, Mechanism]) -> dict[int, tuple[int, int]
     strays = np.array([mechanism.strays() for mechanism in mechanisms.values()])
     scores = delay_scores(strays, strays[slow])
     scores[:, slow, np.arange(len(slow))] = 0
-    leaders = {}
+    leaders, clarity = {}, {}
     for column, place in enumerate(slow):
         delays = scores[:, :, column]
         leader = int(delays.max(axis=0).argmax())
         if delays.max() > _CLEAR_LEAD:
             soonest = int((delays[:, leader] > 0.8 * delays.max()).argmax()) + 1
-            leaders[nodes[place]] = (nodes[leader], soonest)
-    return leaders
+            leaders[nodes[place]], clarity[nodes[place]] = (nodes[leader], soonest), delays.max()
+    # In a loop each seems to trail the other; the controller does so far more clearly.
+    return {
+        follower: (leader, delay)
+        for follower, (leader, delay) in leaders.items()
+        if leaders.get(leader, (None,))[0] != follower or clarity[follower] > clarity[leader]
+    }

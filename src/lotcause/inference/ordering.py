@@ -13,6 +13,8 @@ _RELATED_SIGMAS = 4.0
 _FAULT_RATE = 0.01
 _FAULT_SPREAD = 8.0
 _SAME_CORRELATION = 0.95
+_ALL_BUT_EQUAL = 0.995
+_LONE_EXCURSION = 4.0
 _CLEAR_DIRECTION = 10.0  # log likelihood; about two lone excursions
 
 
@@ -50,14 +52,13 @@ def causal_order(leftovers: Floats, stated: Floats) -> tuple[list[int], list[tup
         against[(stated[np.ix_(waiting, waiting)] > 0).any(axis=0)] = np.inf
         source = waiting[int(against.argmin())]
         followers, correlation = related(source)
+        rows[followers] -= (gram[source, followers] / gram[source, source])[:, None] * rows[source]
         twins += [
             (source, follower)
             for follower, closeness in zip(followers, correlation, strict=True)
-            if closeness > _SAME_CORRELATION
-            and lead[source, follower] < _CLEAR_DIRECTION
+            if _undecided(closeness, lead[source, follower], rows[follower])
             and not (stated[source, follower] or stated[follower, source])
         ]
-        rows[followers] -= (gram[source, followers] / gram[source, source])[:, None] * rows[source]
         gram[followers] = rows[followers] @ rows.T
         gram[:, followers] = gram[followers].T
         gram[followers, followers] += 1e-9
@@ -66,6 +67,15 @@ def causal_order(leftovers: Floats, stated: Floats) -> tuple[list[int], list[tup
         order.append(source)
         stale = set(followers)
     return order, twins
+
+
+def _undecided(correlation: float, lead: float, residuals: Floats) -> bool:
+    if correlation > _ALL_BUT_EQUAL:
+        # Rounding and the shape of the noise then sway the likelihood; only lone excursions count.
+        spread = max(float(residuals.std()), 1e-3)
+        lone = int(np.count_nonzero(np.abs(residuals) > _LONE_EXCURSION * spread))
+        return lone < 3 + len(residuals) / 2000
+    return correlation > _SAME_CORRELATION and lead < _CLEAR_DIRECTION
 
 
 def _costs(rows: Floats) -> Floats:

@@ -88,7 +88,8 @@ def learn_measure(learner: Learner, column: pd.Series, favour: Floats) -> Outcom
 def _find_echoes(learner: Learner, mechanism: Mechanism) -> list[tuple[int, int]]:
     """The earlier values that foretell what the present ones leave unaccounted for."""
     numbers = [n for n, variable in enumerate(learner.variables) if isinstance(variable, Number)]
-    scores = delay_scores(learner.values[numbers], mechanism.strays()[None])[:, :, 0]
+    values, strays = learner.values[numbers], mechanism.strays()[None]
+    scores = np.maximum(delay_scores(values, strays), delay_scores(np.abs(values), strays))[:, :, 0]
     # A lasting move scores at every later delay too, so the sharpest rise marks the delay itself.
     rises = np.diff(scores, axis=0, prepend=0) * (scores > _CLEAR_DELAY)
     best = np.argsort(-rises, axis=None, kind="stable")[:_MOST_ECHOES]

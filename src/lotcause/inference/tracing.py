@@ -25,16 +25,14 @@ _CELLS_AT_ONCE = 100_000  # defects times variables; bounds the memory of a rema
 class Tracer:
     """The hybrid network of a history, learned once and then asked."""
 
-    def __init__(
-        self, history: BatchTable, claims: Sequence[Claim] = (), *, own_verdicts: bool = True
-    ) -> None:
+    def __init__(self, history: BatchTable, claims: Sequence[Claim] = ()) -> None:
         if not any(history.results(q)["state"].notna().any() for q in history.plant.qualities):
             raise InputError(
                 "There is nothing to trace: no batch has a result with a limit. "
                 "Load the lab's results, and name them under [[qualities]] in plant.toml."
             )
         self.history = in_order_of_time(history)
-        self.knowledge = Knowledge(history, claims, own_verdicts=own_verdicts)
+        self.knowledge = Knowledge(history, claims)
         # The matrices are small, and one thread adds them up in the same order on any machine.
         with threadpool_limits(1, "blas"):
             self.network = learn(self.history, self.knowledge)

@@ -1,7 +1,6 @@
 """Derived facts in the graph: ranked causes, learned links and the runs that wrote them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -12,6 +11,7 @@ from lotcause.schema import ontology
 from lotcause.schema.batches import Update
 from lotcause.schema.diagnosis import Diagnosis, Link, cause_rows
 from lotcause.schema.names import compound_key
+from lotcause.schema.rows import Rows
 
 _INFLUENCES = (ontology.INFLUENCES_PARAMETER, ontology.INFLUENCES_QUALITY)
 
@@ -23,12 +23,12 @@ def result_ids(batches: pd.Index, quality: str) -> list[str]:
 def write_trace(
     graph: Transaction,
     diagnoses: Sequence[Diagnosis],
-    links: Sequence[Link],
+    links: Sequence[Link] | None,
     *,
     method: str,
     version: str,
 ) -> None:
-    """Replace the causes of the diagnosed defects, and all learned links."""
+    """Replace the causes of the diagnosed defects, and all links unless those are None."""
     run = f"{method}-{graph.revision}"
     now = datetime.now(UTC).replace(tzinfo=None)
     written_by = {"id": run, "at": now, "method": method, "version": version}
@@ -37,10 +37,11 @@ def write_trace(
     causes = _cause_edges(diagnoses).assign(method=method, run=run)
     graph.replace_edges(ontology.LIKELY_CAUSE, causes, causes["source"].unique())
 
-    edges = pd.DataFrame(map(asdict, links), columns=list(Link.__annotations__)).assign(run=run)
-    for edge_type in _INFLUENCES:
-        targets = graph.nodes(edge_type.target)["name"]
-        graph.replace_edges(edge_type, edges[edges["target"].isin(targets)])
+    if links is not None:
+        edges = Rows.of(Link, links).to_frame().assign(run=run)
+        for edge_type in _INFLUENCES:
+            targets = graph.nodes(edge_type.target)["name"]
+            graph.replace_edges(edge_type, edges[edges["target"].isin(targets)])
     _remove_unused_runs(graph)
 
 

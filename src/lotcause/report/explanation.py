@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lotcause.report.wording import number
+from lotcause.schema.claims import Claim
 from lotcause.schema.diagnosis import Cause, Diagnosis, describe_conditions
-from lotcause.schema.names import counted
+from lotcause.schema.names import counted, quoted
 from lotcause.schema.ontology import UNEXPLAINED, VERDICTS
 from lotcause.schema.rows import Rows
 
 Units = Mapping[str, str]
 
 _WORTH_A_PARAGRAPH = 0.1
+_WORTH_A_MENTION = 0.05
 _WITHIN_SCATTER = 3.0
 _VERDICTS = {
     "explained": "Explained.",
@@ -23,17 +25,20 @@ _VERDICTS = {
 
 def explain(diagnosis: Diagnosis, units: Units) -> list[str]:
     """A headline, and the lines below it."""
-    lines = [_headline(diagnosis, units), f"{_VERDICTS[diagnosis.verdict]} {_basis(diagnosis)}"]
+    lines = [_headline(diagnosis, units), _VERDICTS[diagnosis.verdict], _basis(diagnosis)]
     lines += _scatter(diagnosis)
     lesser = []
     for cause in diagnosis.causes:
-        if cause.probability >= _WORTH_A_PARAGRAPH:
+        if cause.probability >= _WORTH_A_PARAGRAPH or cause.claims_against:
             lines.append(f"  {cause.rank}. {cause.name}: {cause.probability:.0%} likely")
             lines += [f"     {line}" for line in _evidence(cause, diagnosis, units)]
-        elif cause.share:
+        elif cause.share and cause.share >= _WORTH_A_MENTION:
             lesser.append(f"{cause.name} {cause.share:.0%}")
     if lesser:
-        lines.append(f"  Shares of the deviation that point to no fault: {', '.join(lesser)}.")
+        opening = (
+            "Contributing most" if diagnosis.verdict == "ordinary variation" else "Lesser parts"
+        )
+        lines.append(f"  {opening}: {', '.join(lesser)}.")
     if diagnosis.bystanders:
         names = ", ".join(diagnosis.bystanders)
         lines.append(f"  Unusual, but with no known effect on {diagnosis.quality}: {names}.")
@@ -102,6 +107,10 @@ def _scatter(found: Diagnosis) -> list[str]:
 
 def _evidence(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
     lines = [] if cause.name == UNEXPLAINED else [f"It was {_observation(cause, units)}."]
+    if cause.lasting:
+        lines.append("It had been off for many batches, not in this one alone.")
+    if cause.name != UNEXPLAINED and not cause.path and not cause.claims_for:
+        lines.append("No link is learned yet: it is suspected because the two coincide.")
     if cause.share and cause.share > 0:
         part = f"{cause.share:.0%}" if cause.share < 0.995 else "all"
         what = "the risk of failing" if found.value is None else "the deviation"
@@ -110,7 +119,15 @@ def _evidence(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
         lines.append(f"Path: {' -> '.join(cause.path)}")
     if twins := [c.name for c in found.causes if c.group == cause.group and c is not cause]:
         lines.append(f"The data cannot tell it apart from {' or '.join(twins)}.")
+    lines += [f"For: {_claim(claim)}" for claim in cause.claims_for]
+    lines += [f"Against: {_claim(claim)}" for claim in cause.claims_against]
     return lines
+
+
+def _claim(claim: Claim) -> str:
+    if claim.is_verdict:
+        return f"{claim.source}'s claim, {claim.status} for this batch"
+    return claim.source + (f", {quoted(claim.quote)}" if claim.quote else "")
 
 
 def _observation(cause: Cause, units: Units) -> str:
@@ -120,6 +137,8 @@ def _observation(cause: Cause, units: Units) -> str:
         usual = cause.expected_category
         return cause.value + (f", usually {usual}" if usual not in (None, cause.value) else "")
     seen = _amount(cause.value, units.get(cause.name))
+    if cause.batches_earlier:
+        seen += f" {counted(cause.batches_earlier, 'batch')} earlier"
     if cause.expected_low is None or cause.expected_high is None:
         return seen
     low, high = cause.expected_low, cause.expected_high

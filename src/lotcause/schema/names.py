@@ -4,7 +4,9 @@ import difflib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+
+from lotcause.errors import InputError
 
 _LONGEST_QUOTE = 60
 
@@ -24,6 +26,16 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no choice is close."""
     match = nearest(name, choices)
     return f" Did you mean {quoted(match)}?" if match else ""
+
+
+def spelled(name: str, choices: Collection[str], what: str) -> str:
+    """The choice that a user means by `name`, whatever its letter case."""
+    if name in choices:
+        return name
+    for choice in choices:
+        if fold(choice) == fold(name):
+            return choice
+    raise InputError(f"The plant has no {what} {quoted(name)}.{did_you_mean(name, choices)}")
 
 
 def compound_key(*parts: str) -> str:

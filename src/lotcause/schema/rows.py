@@ -1,8 +1,8 @@
 """A plain table of answers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,6 +14,12 @@ class Rows:
 
     columns: Sequence[str]
     values: Sequence[Sequence[Any]]
+
+    @classmethod
+    def of(cls, kind: type[Any], records: Iterable[Any]) -> Self:
+        """A column for each field of a dataclass."""
+        names = [field.name for field in fields(kind)]
+        return cls(names, [[getattr(record, name) for name in names] for record in records])
 
     def __len__(self) -> int:
         return len(self.values)

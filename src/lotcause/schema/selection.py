@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 
 import pandas as pd
 
 from lotcause.errors import InputError
 from lotcause.schema.batches import BatchTable, fold_category, value_type
-from lotcause.schema.names import did_you_mean, fold, listing, quoted
+from lotcause.schema.claims import Claim
+from lotcause.schema.names import listing, quoted, spelled
 
 
 def select(
@@ -36,11 +38,22 @@ def select(
     return known[chosen.to_numpy()]
 
 
+def as_it_stood(
+    table: BatchTable, claims: Sequence[Claim], moment: str | date
+) -> tuple[BatchTable, list[Claim]]:
+    """The batches made by `moment`, and the claims that are dated no later."""
+    made = select(table, until=moment)
+    if made.empty:
+        raise InputError(f"No batch had been made by {moment}.")
+    # A claim has only a day, which counts once it is over.
+    last_day = (_span(moment)[1] + pd.Timedelta(microseconds=1)).date() - timedelta(days=1)
+    dated = [(claim, claim.stated_on) for claim in claims]
+    known = [claim for claim, day in dated if day and day <= last_day]
+    return replace(table, values=table.values.loc[made]), known
+
+
 def _equals(table: BatchTable, name: str, value: str) -> pd.Series:
-    names = table.plant.columns
-    found = name if name in names else next((n for n in names if fold(n) == fold(name)), None)
-    if found is None:
-        raise InputError(f"The plant has no column {quoted(name)}.{did_you_mean(name, names)}")
+    found = spelled(name, table.plant.columns, "column")
     column = table.column(found)
     if value_type(column) == "text":
         values = column.dropna().unique().tolist()
