@@ -48,15 +48,19 @@ class Learner:
     def mechanism(self, number: Number, own: Floats, favour: Floats) -> Mechanism:
         """`own` holds the number's values, with NaN for a blank."""
         member, seen = self.classes.of_batch, np.isfinite(own)
-        level = None
-        for learner in (self, self._detrending):
+
+        def drifts(values: Floats) -> bool:
+            return is_slow(values[seen], robust_scale(values[seen], number.floor))
+
+        # Among things that drift, chance links look real; those are learned without the trends.
+        for learner in (self._detrending,) if drifts(own) else (self, self._detrending):
             target = Measured(learner._filtered(own[seen]), number.floor)
             response = learner.response(target, seen, favour)
             residuals = own - response.predict(self.values, member)
-            # Slow residuals make chance links look real, so those are learned again without trends.
-            if not is_slow(residuals[seen], robust_scale(residuals[seen], number.floor)):
+            if not (slow := drifts(residuals)):
                 break
-        else:
+        level = None
+        if slow:
             level = slow_level(residuals)
             level -= np.median(level[self.calm])
             residuals -= level

@@ -12,10 +12,10 @@ from lotcause.inference.arrays import Floats
 _RELATED_SIGMAS = 4.0
 _FAULT_RATE = 0.01
 _FAULT_SPREAD = 8.0
-_SAME_CORRELATION = 0.95
+_SAME_CORRELATION = 0.93
 _ALL_BUT_EQUAL = 0.995
 _LONE_EXCURSION = 4.0
-_CLEAR_DIRECTION = 10.0  # log likelihood; about two lone excursions
+_CLEAR_DIRECTION = 30.0  # log likelihood; about five faults' worth
 
 
 def causal_order(leftovers: Floats, stated: Floats) -> tuple[list[int], list[tuple[int, int]]]:
@@ -70,12 +70,13 @@ def causal_order(leftovers: Floats, stated: Floats) -> tuple[list[int], list[tup
 
 
 def _undecided(correlation: float, lead: float, residuals: Floats) -> bool:
-    if correlation > _ALL_BUT_EQUAL:
-        # Rounding and the shape of the noise then sway the likelihood; only lone excursions count.
-        spread = max(float(residuals.std()), 1e-3)
-        lone = int(np.count_nonzero(np.abs(residuals) > _LONE_EXCURSION * spread))
-        return lone < 3 + len(residuals) / 2000
-    return correlation > _SAME_CORRELATION and lead < _CLEAR_DIRECTION
+    """Whether two that move together show too little of which one leads."""
+    spread = max(float(residuals.std()), 1e-3)
+    lone = int(np.count_nonzero(np.abs(residuals) > _LONE_EXCURSION * spread))
+    if correlation < _SAME_CORRELATION or lone >= 2 + len(residuals) / 2000:
+        return False
+    # Between near copies, rounding and the shape of the noise sway the likelihood at will.
+    return correlation > _ALL_BUT_EQUAL or lead < _CLEAR_DIRECTION
 
 
 def _costs(rows: Floats) -> Floats:

@@ -9,7 +9,7 @@ from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.learner import Learner
 from lotcause.inference.mechanism import Mechanism, Response
 from lotcause.inference.regression import PassOrFail, logistic
-from lotcause.inference.timeline import delay_scores, delayed
+from lotcause.inference.timeline import delay_scores, delayed, trend_of_failures
 from lotcause.inference.variables import Number, encode
 
 _CLEAR_DELAY = 5.5  # standard errors; thousands of delays are tried
@@ -50,7 +50,9 @@ class Outcome:
 
 def learn_verdict(learner: Learner, states: pd.Series, favour: Floats) -> Outcome:
     seen, failed = states.notna().to_numpy(), np.where(states == "fail", 1.0, 0.0)
-    response = learner.response(PassOrFail(failed[seen]), seen, favour)
+    response = learner.response(
+        PassOrFail(failed[seen], trend_of_failures(failed[seen])), seen, favour
+    )
     chance = logistic(response.predict(learner.values, learner.classes.of_batch))
     safest = seen & (chance <= np.median(chance[seen]))
     unforeseen = failed * (chance < _UNFORESEEN_BELOW)

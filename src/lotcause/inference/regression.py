@@ -62,17 +62,20 @@ class PassOrFail:
     """1 for a failure. What is predicted is its log odds."""
 
     values: Floats
+    offset: Floats
+    """Log odds that each batch has before any parameter is looked at."""
     rounds: int = 10
 
     def linearise(self, predicted: Floats | None) -> tuple[Floats, Floats]:
         predicted = np.zeros_like(self.values) if predicted is None else predicted
-        chance = logistic(predicted)
+        chance = logistic(predicted + self.offset)
         # The floor keeps a step short where the fit is nearly certain, and wrong.
         weights = np.maximum(chance * (1 - chance), np.abs(self.values - chance) / 4 + 1e-6)
         return weights, predicted + (self.values - chance) / weights
 
     def losses(self, predicted: Floats, best: Floats) -> Floats:
-        return np.logaddexp(0, predicted) - self.values * predicted
+        log_odds = predicted + self.offset
+        return np.logaddexp(0, log_odds) - self.values * log_odds
 
 
 def logistic(log_odds: Floats) -> Floats:

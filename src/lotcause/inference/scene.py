@@ -8,6 +8,7 @@ from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
 from lotcause.inference.variables import Category
 
+_CHOSEN = 0.85  # a switch has no ordinary scatter: where it does harm, it is a cause
 _UNSEEN = 0.6  # a blank that was filled is never as sure a cause as a value that was recorded
 
 
@@ -48,6 +49,8 @@ class Scene:
         for node, variable in enumerate(network.variables):
             if isinstance(variable, Category):
                 self.sudden[node] = _unusual(variable, values[node], self.classes)
+            elif variable.stepped:
+                self.sudden[node] = np.maximum(self.sudden[node], _CHOSEN)
         self.sudden[:count] *= np.where(blank[:count], _UNSEEN, 1)
 
     def averaged(self, array: Floats) -> Floats:

@@ -40,6 +40,16 @@ def without_trend(rows: Floats) -> Floats:
     return (rows - (sums[..., ends] - sums[..., starts]) / (ends - starts)).astype(rows.dtype)
 
 
+def trend_of_failures(failed: Floats) -> Floats:
+    """The log odds by which each batch's neighbours fail more than all; zeros if that is chance."""
+    if not (failed.any() and is_slow(failed, float(failed.std()))):
+        return np.zeros_like(failed)
+    near = pd.Series(failed).rolling(_CALM_WINDOW // 2 + 1, center=True, min_periods=1)
+    overall = failed.mean()
+    rate = ((near.sum() - failed + WINDOW * overall) / (near.count() - 1 + WINDOW)).to_numpy()
+    return np.log(rate / (1 - rate)) - np.log(overall / (1 - overall))
+
+
 def calm_stretches(good: Mask) -> Mask:
     """The good batches of the times with fewest defects. Drift is measured from their level."""
     rate = pd.Series(~good).rolling(_CALM_WINDOW, center=True, min_periods=1).mean().to_numpy()

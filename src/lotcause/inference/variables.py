@@ -13,6 +13,7 @@ from lotcause.schema.batches import value_type
 FARTHEST = 60.0  # a wilder value is taken as this, so that one -9999 cannot bend a link
 _USUAL_FAULT = 20.0
 _FEWEST_VALUES = 10
+_FEW_VALUES = 5
 _MOST_LEVELS = 256
 _FEWEST_OF_A_LEVEL = 3
 
@@ -27,6 +28,8 @@ class Number:
     """For each class; the class's spread, unless faults dwarf that."""
     floor: float
     """The least noise that it can be said to have, given how coarsely it is recorded."""
+    stepped: bool
+    """It takes only a few values, as a switch or a choice of recipe does."""
 
     def natural(self, scaled: float, member: int) -> float:
         return float(self.baseline.centre[member] + self.unit[member] * scaled)
@@ -64,7 +67,8 @@ def _number(name: str, values: Floats, classes: Classes, good: Mask) -> tuple[Nu
     stretch = max(1.0, float(np.quantile(sizes, 0.998, method="lower")) / _USUAL_FAULT)
     unit = baseline.spread * stretch
     floor = float(np.clip(rounding / np.median(unit[member]), 0.01 / stretch, 1 / stretch))
-    return Number(name, baseline, unit, floor), np.clip(scaled / stretch, -FARTHEST, FARTHEST)
+    number = Number(name, baseline, unit, floor, stepped=len(steps) < _FEW_VALUES)
+    return number, np.clip(scaled / stretch, -FARTHEST, FARTHEST)
 
 
 def _category(column: pd.Series, classes: Classes, good: Mask) -> tuple[Category, Floats]:
