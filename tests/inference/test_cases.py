@@ -1,4 +1,4 @@
-"""The hard cases, on seeds that neither tuning nor the benchmark uses."""
+"""The hard cases, on other seeds than the benchmark's."""
 
 import pytest
 

@@ -10,18 +10,17 @@ from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.blanks import fill_for_learning
 from lotcause.inference.effects import Curve
 from lotcause.inference.knowledge import Knowledge
+from lotcause.inference.feedback import find_leaders
 from lotcause.inference.learner import Learner
 from lotcause.inference.like_batches import Classes, classify
 from lotcause.inference.mechanism import Mechanism, Response
 from lotcause.inference.ordering import causal_order
 from lotcause.inference.outcome import Outcome, learn_measure, learn_verdict
-from lotcause.inference.timeline import delay_scores
 from lotcause.inference.variables import Number, Variable, encode
 from lotcause.schema.batches import DEFECT_STATES, BatchTable
 from lotcause.schema.diagnosis import Link
 
 FEWEST_GOOD_BATCHES = 30
-_CLEAR_LEAD = 6.0  # standard errors; every pair of variables is tried at every delay
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +113,7 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
             outcomes[quality.name] = learn_verdict(learner, state, favour)
         elif outcome := learn_measure(learner, history.column(quality.name), favour):
             outcomes[quality.name] = outcome
-    leaders = _find_leaders(mechanisms)
+    leaders = find_leaders(mechanisms)
     return Network(
         classes, good, variables, values, blank, order, mechanisms, twins, leaders, outcomes
     )
@@ -148,26 +147,3 @@ def _order_tier(
     stated = np.array([favour[nodes] for favour in favours.values()]).T
     order, twins = causal_order(leftovers, np.sign(stated) * np.isinf(stated))
     return [nodes[place] for place in order], [(nodes[a], nodes[b]) for a, b in twins]
-
-
-def _find_leaders(mechanisms: dict[int, Mechanism]) -> dict[int, tuple[int, int]]:
-    nodes = list(mechanisms)
-    slow = [place for place, node in enumerate(nodes) if mechanisms[node].level is not None]
-    if not slow:
-        return {}
-    strays = np.array([mechanism.strays() for mechanism in mechanisms.values()])
-    scores = delay_scores(strays, strays[slow])
-    scores[:, slow, np.arange(len(slow))] = 0
-    leaders, clarity = {}, {}
-    for column, place in enumerate(slow):
-        delays = scores[:, :, column]
-        leader = int(delays.max(axis=0).argmax())
-        if delays.max() > _CLEAR_LEAD:
-            soonest = int((delays[:, leader] > 0.8 * delays.max()).argmax()) + 1
-            leaders[nodes[place]], clarity[nodes[place]] = (nodes[leader], soonest), delays.max()
-    # In a loop each seems to trail the other; the controller does so far more clearly.
-    return {
-        follower: (leader, delay)
-        for follower, (leader, delay) in leaders.items()
-        if leaders.get(leader, (None,))[0] != follower or clarity[follower] > clarity[leader]
-    }

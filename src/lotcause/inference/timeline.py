@@ -9,6 +9,7 @@ WINDOW = 25  # batches; a fault that outlasts half of it is a level
 LONGEST_DELAY = 24
 _SLOW_CORRELATION = 0.08
 _PULLED_IN_AT = 4.0
+_MEMORY = 8
 _CALM_WINDOW = 201
 _CALM_SHARE = 0.3
 
@@ -76,6 +77,19 @@ def delay_scores(causes: Floats, effects: Floats) -> Floats:
         moves = _standard(effects[:, memory + delay :] - effects[:, memory - 1 : -delay - 1])
         scores[delay - 1] = np.abs(news[:, :-delay] @ moves.T) / np.sqrt(count)
     return scores
+
+
+def foretells(cause: Floats, effect: Floats, delay: int) -> float:
+    """Granger's test: what an earlier cause adds to the past of both, in standard errors."""
+    known = [
+        *(delayed(effect, lag) for lag in range(1, _MEMORY + 1)),
+        *(delayed(cause, delay + lag) for lag in range(1, _MEMORY + 1)),
+        np.ones(len(effect)),
+    ]
+    pair, past = np.array([delayed(cause, delay), effect]), np.array(known)
+    weights = np.linalg.solve(past @ past.T + 1e-6 * np.eye(len(past)), past @ pair.T)
+    news, move = _standard(pair - weights.T @ past)
+    return float(abs(news @ move) / np.sqrt(len(effect)))
 
 
 def _standard(rows: Floats) -> Floats:
