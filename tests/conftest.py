@@ -21,7 +21,9 @@ def reference_data():
 @pytest.fixture(scope="session")
 def neo4j_server(tmp_path_factory):
     """A real server. If it cannot be fetched or started, the tests that need it fail."""
-    with LocalServer(tmp_path_factory.mktemp("neo4j"), heap="768m") as server:
+    # A short-lived server spends more time on Java's optimising compiler than it gets back.
+    light = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    with LocalServer(tmp_path_factory.mktemp("neo4j"), "768m", light) as server:
         yield server
 
 

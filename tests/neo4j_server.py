@@ -19,8 +19,9 @@ def free_port():
 
 
 class LocalServer:
-    def __init__(self, folder, heap):
+    def __init__(self, folder, heap, java_options=""):
         self.folder, self.heap, self.port = folder, heap, free_port()
+        self.java_options = java_options
         self.url = f"neo4j://127.0.0.1:{self.port}"
         # With the characters that a shell, Java or Neo4j's own tool might take for syntax.
         self.password = f"@-{secrets.token_hex(8)} \"'\\#$"
@@ -65,5 +66,7 @@ class LocalServer:
 
     def _script(self, *arguments):
         environment = {**os.environ, **self.environment, "NEO4J_HEAP": self.heap}
+        if self.java_options:
+            environment["JDK_JAVA_OPTIONS"] = self.java_options
         command = [sys.executable, SCRIPT, *arguments]
         subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)

@@ -4,7 +4,7 @@ import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import date, datetime
 
 import pandas as pd
 import pytest
@@ -113,6 +113,18 @@ def test_a_property_can_change_type(filled):
     assert cells(filled, "heat") == {"a": "hot", "b": None, "c": "3"}
 
 
+def test_a_property_that_is_blank_throughout_is_still_there(filled):
+    put(filled, o.BATCH, pd.DataFrame({"id": ["a"], "crew": pd.array([None], "str")}))
+    with filled.read() as graph:
+        assert graph.nodes(o.BATCH).crew.dtype == "str"
+
+
+def test_times_keep_their_value_whatever_their_precision(store):
+    times = [datetime(2026, 3, 1), datetime(1969, 1, 2, 3, 4), datetime(2026, 3, 1, 0, 0, 1, 500)]
+    put(store, o.BATCH, batches(["", "a", "b", "c"], made_at=[*times, None]))
+    assert list(cells(store, "made_at").values()) == [*times, None]
+
+
 def test_removing_a_node_removes_its_edges(filled):
     with filled.write() as graph:
         graph.remove_nodes(o.BATCH, ["b", "unknown"])
@@ -184,6 +196,20 @@ def test_a_reader_never_sees_half_a_write(filled):
         graph.remove_nodes(o.BATCH, ["a"])
         assert list(cells(filled, "heat")) == ["a", "b", "c"]
     assert list(cells(filled, "heat")) == ["b", "c"]
+
+
+def test_later_writes_do_not_show_through_an_open_reader(filled):
+    with filled.read() as reader:
+        with filled.write() as graph:
+            graph.remove_nodes(o.BATCH, ["b"])
+            graph.put_nodes(o.BATCH, batches(["a", "c", "d"], heat=["x", "y", "z"], crew="night"))
+        with filled.write() as graph:
+            graph.put_nodes(o.BATCH, batches(["a", "b"], heat=["p", "q"]))
+            graph.replace_edges(o.MADE_FROM, pairs(("d", "a")))
+        assert ends(reader, o.MADE_FROM) == [("a", "b"), ("a", "c"), ("b", "c")]
+        nodes = reader.nodes(o.BATCH)
+    assert "crew" not in nodes
+    assert nodes.set_index("id").heat.fillna(-1).to_dict() == {"a": 1.0, "b": -1, "c": 3.0}
 
 
 def test_two_writers_take_turns(store_location):
@@ -269,6 +295,35 @@ def test_a_query_returns_plain_values(filled):
     at = "2026-03-01T08:00:00"
     node = {"id": "a", "kind": "product", "made_at": at, "arrival": 0, "heat": 1.0}
     assert list(found) == [{"b": node, "at": at, "total": 0}]
+
+
+def test_a_query_returns_paths_and_edges_as_plain_values(filled):
+    query = "MATCH p = (:Batch {id: 'b'})-[e:MADE_FROM]->(:Batch) RETURN p, e, [1.5, 2.0] AS xs"
+    b = {"id": "b", "kind": "product", "arrival": 1}
+    c = {"id": "c", "kind": "product", "arrival": 2, "heat": 3.0}
+    path = {"nodes": [b, c], "edges": [{}]}
+    assert list(filled.query(query, {}, 30)) == [{"p": path, "e": {}, "xs": [1.5, 2.0]}]
+
+
+def test_a_value_takes_the_type_of_what_it_is_compared_with(store):
+    times = [datetime(2026, 2, 28, 23), datetime(2026, 3, 1), datetime(2026, 3, 2, 8, 30)]
+    ids = ["12", "2026-03-01", "late"]
+    put(store, o.BATCH, batches(ids, made_at=times, grade=["5", "6", "7"], heat=[1.0, 2.0, 3.0]))
+    for match, value, expected in [
+        ("(b:Batch) WHERE b.made_at >= $p", "2026-03-01", ids[1:]),
+        ("(b:Batch) WHERE b.made_at >= $p", date(2026, 3, 1), ids[1:]),
+        ("(b:Batch) WHERE b.made_at >= date($p)", "2026-03-01", ids[1:]),
+        ("(b:Batch) WHERE $p > b.made_at", "2026-02-28T23:30:00", ids[:1]),
+        ("(b:Batch) WHERE b.made_at = '2026-03-01' AND b.heat = $p", "2", ids[1:2]),
+        ("(b:Batch) WITH b, b.made_at AS at WHERE at < $p", "2026-03-01", ids[:1]),
+        ("(b:Batch) WHERE b.id = $p", "2026-03-01", ids[1:2]),
+        ("(b:Batch {id: $p})", 12, ids[:1]),
+        ("(b:Batch) WHERE b.grade = $p", 7, ids[2:]),
+    ]:
+        found = store.query(f"MATCH {match} RETURN b.id AS id ORDER BY id", {"p": value}, 30)
+        assert [row["id"] for row in found] == expected, match
+    with pytest.raises(QueryError, match="yesterday"):
+        store.query("MATCH (b:Batch) WHERE b.made_at > $p RETURN b.id", {"p": "yesterday"}, 30)
 
 
 def test_a_wrong_query_gets_a_query_error(filled):

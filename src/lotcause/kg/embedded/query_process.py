@@ -6,12 +6,11 @@ import re
 import subprocess
 import sys
 from collections.abc import Mapping
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from lotcause.errors import QueryError
+from lotcause.kg.plain import plain
 from lotcause.kg.refusals import TOO_MANY_ROWS, out_of_time
 from lotcause.kg.store import MAX_ROWS
 from lotcause.schema.rows import Rows
@@ -62,25 +61,16 @@ def _answer(path: Path, cypher: str, parameters: dict[str, Any], timeout: float)
 
 
 def _plain(value: Any) -> Any:
-    """A value that JSON can hold. A node or an edge becomes its properties that are not null."""
+    return plain(value, _unwrap)
+
+
+def _unwrap(value: Any) -> Any:
     match value:
-        case None | bool() | int() | str():
-            return value
-        case float():
-            return value if math.isfinite(value) else None
-        case Decimal():
-            return int(value) if value == int(value) else float(value)
-        case date():
-            return value.isoformat()
-        case list() | tuple():
-            return [_plain(item) for item in value]
         case {"_NODES": nodes, "_RELS": edges}:
-            return {"nodes": _plain(nodes), "edges": _plain(edges)}
+            return {"nodes": nodes, "edges": edges}
         case {"_LABEL": _}:
-            return {k: _plain(v) for k, v in value.items() if v is not None and k[0] != "_"}
-        case dict():
-            return {str(key): _plain(item) for key, item in value.items()}
-    return str(value)
+            return {k: v for k, v in value.items() if v is not None and k[0] != "_"}
+    return value
 
 
 if __name__ == "__main__":

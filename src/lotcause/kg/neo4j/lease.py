@@ -9,6 +9,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from neo4j.exceptions import DriverError, Neo4jError
 
@@ -16,6 +17,8 @@ from lotcause.errors import StoreBusyError
 from lotcause.kg.neo4j.connection import Connection, Runner
 from lotcause.kg.refusals import being_written, this_process
 from lotcause.kg.store import FORMAT_VERSION
+
+T = TypeVar("T")
 
 # Shorter than a writer's patience, so that running again straight after a kill succeeds.
 LEASE_SECONDS = 8.0
@@ -42,12 +45,12 @@ class Lease:
         self._writer = uuid.uuid4().hex
         self._writes = 0
 
-    def write(self, work: Callable[[Runner], object]) -> None:
+    def write(self, work: Callable[[Runner], T]) -> T:
         """Commit `work` once, and only if the store is still ours."""
         self._writes += 1
 
-        def checked(transaction: Runner) -> None:
-            work(transaction)
+        def checked(transaction: Runner) -> T:
+            result = work(transaction)
             # The count stops the driver from repeating a commit whose answer went astray.
             if not transaction.run(
                 f"{_WHILE_HELD} AND s.writes < $writes SET s.writes = $writes, {_EXTEND} RETURN 1",
@@ -58,8 +61,9 @@ class Lease:
                     f"This command stalled, and lost its hold on the store "
                     f"{self.connection.address}. Run it again."
                 )
+            return result
 
-        self.connection.write(checked)
+        return self.connection.write(checked)
 
     @contextmanager
     def held(self, patience: float) -> Iterator[None]:

@@ -9,7 +9,7 @@ from neo4j.exceptions import ClientError, Neo4jError
 
 from lotcause.kg.frames import KINDS
 from lotcause.kg.neo4j import statements, undo
-from lotcause.kg.neo4j.connection import Connection, Runner
+from lotcause.kg.neo4j.connection import Connection
 from lotcause.kg.neo4j.lease import Lease
 from lotcause.kg.neo4j.patches import Patch, differences
 from lotcause.kg.neo4j.snapshot import StoredFrames
@@ -50,12 +50,10 @@ def commit(lease: Lease, stored: StoredFrames, pending: PendingChanges) -> None:
         if kind.open and kind in pending.changed
     }
 
-    def begin(transaction: Runner) -> None:
-        undo.sweep(transaction, state.revision)
-        begin_load(transaction)
-
     _complete_schema(lease.connection)
-    lease.write(begin)
+    while lease.write(partial(undo.sweep, revision=state.revision)):
+        pass
+    lease.write(begin_load)
     try:
         for _, undoing in pairs:
             lease.write(partial(undo.record, revision=state.revision, patch=undoing))

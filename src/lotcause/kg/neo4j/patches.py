@@ -13,9 +13,9 @@ from lotcause.kg.neo4j.connection import Runner
 from lotcause.schema.batches import among
 from lotcause.schema.ontology import EdgeType, NodeType
 
-# What one transaction writes, or one page reads. It takes the server tens of megabytes of heap.
+# What one transaction writes, or one page reads. Larger pieces were no faster.
 MOST_ROWS = 10_000
-MOST_CELLS = 200_000
+MOST_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ class Patch:
         return 0 if len(self.rows) else 2
 
     def apply(self, transaction: Runner) -> None:
-        kind, rows = self.kind, pa.Table.from_pandas(self.rows, preserve_index=False).to_pylist()
+        kind, frame = self.kind, self.rows.copy(deep=False)
+        for name in statements.time_properties(kind):
+            frame[name] = frame[name].map(pd.Timestamp.isoformat, na_action="ignore")
+        rows = pa.Table.from_pandas(frame, preserve_index=False).to_pylist()
         if isinstance(kind, EdgeType):
             if not self.is_new:
                 transaction.run(statements.delete_edges(kind), keys=self.keys)

@@ -1,6 +1,6 @@
 """Runs a user's query, and vouches that no load overlapped it."""
 
-import math
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -18,12 +18,15 @@ from lotcause.errors import QueryError, StoreBusyError, StoreError
 from lotcause.kg.neo4j.connection import Connection, Runner, first_line
 from lotcause.kg.neo4j.lease import POLL_SECONDS
 from lotcause.kg.neo4j.state import State, read_state
+from lotcause.kg.plain import plain
 from lotcause.kg.refusals import TOO_MANY_ROWS, being_written, never_written, out_of_time
 from lotcause.kg.store import MAX_ROWS
 from lotcause.schema.ontology import EDGE_TYPES, NODE_TYPES
 from lotcause.schema.rows import Rows
 
 _REFUSED_OPERATORS = ("LoadCSV", "ProcedureCall")
+# It counts in the text that was sent, which is not quite what the user wrote.
+_POSITION = re.compile(r" \(line \d+, column .*\)$")
 _DECLARED = {kind.label: kind.properties for kind in NODE_TYPES} | {
     kind.name: kind.properties for kind in EDGE_TYPES
 }
@@ -92,12 +95,16 @@ def _ask(
         try:
             _check_plan(transaction, cypher, parameters)
             result = transaction.run(cypher, parameters)
-            values = [list(map(_plain, record)) for record in islice(result, MAX_ROWS + 1)]
+            values = [plain(tuple(record), _unwrap) for record in islice(result, MAX_ROWS + 1)]
         except Neo4jError as error:
             if "TransactionTimedOut" in (error.code or ""):
                 raise out_of_time(timeout) from None
-            raise QueryError(f"The query failed: {first_line(error)}") from None
-        except (OverflowError, ValueError) as error:  # a value that Bolt or Python cannot hold
+            raise QueryError(f"The query failed: {_POSITION.sub('', first_line(error))}") from None
+        except (
+            OverflowError,
+            TypeError,
+            ValueError,
+        ) as error:  # a value that Bolt or Python cannot hold
             raise QueryError(f"The query failed: {error}") from None
         if len(values) > MAX_ROWS:
             raise QueryError(f"The query failed: {TOO_MANY_ROWS}")
@@ -118,33 +125,25 @@ def _operators(plan: Mapping[str, Any]) -> Iterator[str]:
         yield from _operators(child)
 
 
-def _plain(value: Any) -> Any:
-    """A value that JSON can hold, in the shape that the embedded store gives it."""
+def _unwrap(value: Any) -> Any:
     match value:
-        case None | bool() | int() | str():
-            return value
-        case float():
-            return value if math.isfinite(value) else None
         case Node():
             return _properties(value, *value.labels)
         case Relationship():
             return _properties(value, value.type)
         case Path():
-            return {"nodes": _plain(value.nodes), "edges": _plain(value.relationships)}
+            return {"nodes": value.nodes, "edges": value.relationships}
         case Date() | DateTime() | Time():
-            return value.to_native().isoformat()
+            return value.to_native()
         case Duration(months=0):
-            return str(timedelta(value.days, value.seconds, value.nanoseconds // 1000))
+            return timedelta(value.days, value.seconds, value.nanoseconds // 1000)
         case Duration():
             return value.iso_format()
-        case list() | tuple():
-            return [_plain(item) for item in value]
-        case dict():
-            return {key: _plain(item) for key, item in value.items()}
-    return str(value)
+    return value
 
 
 def _properties(entity: Node | Relationship, *labels: str) -> dict[str, Any]:
+    """In the embedded store's order: the declared ones, then a plant's columns."""
     declared = [each.name for label in labels for each in _DECLARED.get(label, ())]
     names = dict.fromkeys([*declared, *sorted(entity)])
-    return {name: _plain(entity[name]) for name in names if name in entity and name[0] != "_"}
+    return {name: entity[name] for name in names if name in entity and not name.startswith("_")}

@@ -3,7 +3,6 @@
 from itertools import chain
 
 import pandas as pd
-from neo4j.time import DateTime
 
 from lotcause.errors import StoreBusyError, StoreError
 from lotcause.kg.frames import Kind, conform
@@ -45,11 +44,8 @@ class StoredFrames:
         parts: list[pd.DataFrame] = []
         undone: set[str] = set()
         for patch in patches:
-            parts.append(
-                patch.rows[[found not in undone for found in patch.rows[key]]].reindex(
-                    columns=columns
-                )
-            )
+            first_seen = ~among(patch.rows[key], undone.intersection(patch.keys))
+            parts.append(patch.rows[first_seen].reindex(columns=columns))
             undone.update(patch.keys)
         parts.append(rows[rows[key].notna() & ~among(rows[key], undone)])
         try:
@@ -66,10 +62,7 @@ def _read_pages(transaction: Runner, kind: Kind, columns: list[str]) -> pd.DataF
     pages, start = [], ""
     while True:
         keys, last, rows = transaction.run(statement, start=start, size=size).single(strict=True)
-        page = pd.DataFrame(list(chain.from_iterable(rows)), columns=columns)
-        for time in (declared.name for declared in kind.properties if declared.type == "time"):
-            page[time] = page[time].map(lambda at: at.to_native() if type(at) is DateTime else at)
-        pages.append(page)
+        pages.append(pd.DataFrame(list(chain.from_iterable(rows)), columns=columns))
         if keys < size:
             return pd.concat(pages, ignore_index=True)
         start = last + "\0"  # the very next text

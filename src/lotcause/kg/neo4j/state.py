@@ -9,7 +9,7 @@ from lotcause.kg.neo4j.connection import Runner
 from lotcause.kg.neo4j.statements import own_label
 from lotcause.kg.refusals import too_new
 from lotcause.kg.store import FORMAT_VERSION
-from lotcause.schema.ontology import BATCH, ValueType
+from lotcause.schema.ontology import BATCH, PLANT, ValueType
 
 Columns = dict[str, dict[str, ValueType]]
 
@@ -34,6 +34,11 @@ def read_state(transaction: Runner, address: Address) -> State:
     node, is_held = found
     if node["format"] > FORMAT_VERSION:
         raise too_new(address, node["format"])
+    if node["format"] < FORMAT_VERSION:
+        raise StoreError(
+            f"The store {address} has the older format {node['format']}. Export a backup with the "
+            "lotcause that wrote it, and import that into an empty database with this one."
+        )
     return State(
         **json.loads(node.get("committed", "{}")),
         loading=node["loading"],
@@ -42,19 +47,27 @@ def read_state(transaction: Runner, address: Address) -> State:
     )
 
 
-def refuse_others_batches(transaction: Runner, address: Address) -> None:
+def inspect(transaction: Runner, address: Address) -> State:
+    """The state of a database that lotcause can safely work in."""
+    was_loaded = transaction.run(f"MATCH (n:`{own_label(PLANT)}`) RETURN 1 LIMIT 1").single()
+    state = read_state(transaction, address)
+    if was_loaded and not state.loads_begun:
+        raise StoreError(
+            f"The store {address} is damaged: its LotcauseStore node is missing. "
+            "Restore the database from a backup, or load your files into another."
+        )
     # Through labels(), so that a batch which a writer is just removing does not pass for another's.
-    found = transaction.run(
+    if transaction.run(
         f"MATCH (n:`{BATCH.label}`) WITH labels(n) AS labels "
         "WHERE $label IN labels AND NOT $own IN labels RETURN 1 LIMIT 1",
         label=BATCH.label,
         own=own_label(BATCH),
-    ).single()
-    if found:
+    ).single():
         raise StoreError(
             f"The database at {address} holds Batch nodes that lotcause did not write. "
             "Give lotcause a database without them."
         )
+    return state
 
 
 def begin_load(transaction: Runner) -> None:
@@ -67,8 +80,7 @@ def end_load(transaction: Runner, revision: int, columns: Columns) -> None:
     # A reader may see half of a commit, so what must agree is also kept in a single property.
     transaction.run(
         "MATCH (s:LotcauseStore) "
-        "SET s.loading = false, s.format = $format, s.revision = $revision, s.committed = $both",
-        format=FORMAT_VERSION,
+        "SET s.loading = false, s.revision = $revision, s.committed = $both",
         revision=revision,
         both=json.dumps({"revision": revision, "columns": columns}),
     )

@@ -13,6 +13,11 @@ def own_label(kind: NodeType) -> str:
     return f"Lotcause{kind.label}"
 
 
+def time_properties(kind: Kind) -> list[str]:
+    """These travel as ISO text: the driver converts its own times slowly, in Python."""
+    return [declared.name for declared in kind.properties if declared.type == "time"]
+
+
 def schema() -> dict[str, str]:
     """Constraints and indexes, by name."""
     statements = {}
@@ -22,7 +27,7 @@ def schema() -> dict[str, str]:
             f"CREATE CONSTRAINT `{name}_{kind.key}` IF NOT EXISTS "
             f"FOR {nodes} REQUIRE n.`{kind.key}` IS UNIQUE"
         )
-        for time in (declared.name for declared in kind.properties if declared.type == "time"):
+        for time in time_properties(kind):
             statements[f"{name}_{time}"] = (
                 f"CREATE INDEX `{name}_{time}` IF NOT EXISTS FOR {nodes} ON n.`{time}`"
             )
@@ -35,12 +40,13 @@ def read_page(kind: Kind) -> str:
     Keys never change, so paging by them misses nothing while another client writes.
     """
     if isinstance(kind, NodeType):
-        paged, rows = kind, "[properties(n)]"
+        paged, rows = kind, f"[n {{{_converted(kind, 'toString', 'n')}}}]"
     else:
         paged = kind.source
         rows = (
             f"[(n)-[e:`{kind.name}`]->(m:`{own_label(kind.target)}`) "
-            f"| e {{.*, source: key, target: m.`{kind.target.key}`}}]"
+            f"| e {{{_converted(kind, 'toString', 'e')}, "
+            f"source: key, target: m.`{kind.target.key}`}}]"
         )
     return (
         f"MATCH (n:{_labels(paged)}) WHERE n.`{paged.key}` >= $start "
@@ -50,13 +56,13 @@ def read_page(kind: Kind) -> str:
 
 
 def create_nodes(kind: NodeType) -> str:
-    return f"UNWIND $rows AS row CREATE (n:{_labels(kind)}) SET n = row"
+    return f"UNWIND $rows AS row CREATE (n:{_labels(kind)}) SET n = {_row(kind)}"
 
 
 def merge_nodes(kind: NodeType) -> str:
     return (
         f"UNWIND $rows AS row MERGE (n:{_labels(kind)} {{`{kind.key}`: row.`{kind.key}`}}) "
-        "SET n += row"
+        f"SET n += {_row(kind)}"
     )
 
 
@@ -67,7 +73,7 @@ def delete_nodes(kind: NodeType) -> str:
 def create_edges(kind: EdgeType) -> str:
     properties = ", ".join(f"`{p.name}`: row.`{p.name}`" for p in kind.properties)
     return (
-        f"UNWIND $rows AS row {_find('n', kind.source, 'row.source')} "
+        f"UNWIND $rows AS row WITH {_row(kind)} AS row {_find('n', kind.source, 'row.source')} "
         f"{_find('m', kind.target, 'row.target')} CREATE (n)-[:`{kind.name}` {{{properties}}}]->(m)"
     )
 
@@ -77,6 +83,16 @@ def delete_edges(kind: EdgeType) -> str:
         f"UNWIND $keys AS key {_find('n', kind.source, 'key')} "
         f"MATCH (n)-[e:`{kind.name}`]->(:`{own_label(kind.target)}`) DELETE e"
     )
+
+
+def _row(kind: Kind) -> str:
+    return f"row {{{_converted(kind, 'localdatetime', 'row')}}}" if time_properties(kind) else "row"
+
+
+def _converted(kind: Kind, function: str, variable: str) -> str:
+    """The parts of a map projection that passes each time through `function`."""
+    times = [f"`{name}`: {function}({variable}.`{name}`)" for name in time_properties(kind)]
+    return ", ".join([".*", *times])
 
 
 def _indexed_label(kind: NodeType) -> str:

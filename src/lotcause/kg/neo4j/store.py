@@ -7,12 +7,12 @@ from typing import Any
 from lotcause.kg.cypher_guard import reading_query
 from lotcause.kg.neo4j import load
 from lotcause.kg.neo4j.address import Address
-from lotcause.kg.neo4j.connection import Connection, Runner, connect
+from lotcause.kg.neo4j.comparisons import with_casts
+from lotcause.kg.neo4j.connection import Connection, connect
 from lotcause.kg.neo4j.lease import Lease
 from lotcause.kg.neo4j.query import run_query
 from lotcause.kg.neo4j.snapshot import StoredFrames
-from lotcause.kg.neo4j.state import State, read_state, refuse_others_batches
-from lotcause.kg.neo4j.times import with_times
+from lotcause.kg.neo4j.state import State, inspect, read_state
 from lotcause.kg.pending import PendingChanges
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema.rows import Rows
@@ -49,16 +49,12 @@ class Neo4jStore:
                     load.commit(lease, stored, pending)
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Rows:
-        checked = with_times(reading_query(cypher, parameters), parameters)
-        with self._open() as (connection, _):
-            return run_query(connection, checked, dict(parameters), timeout, self._patience)
+        checked = reading_query(cypher, parameters)
+        with self._open() as (connection, state):
+            cast = with_casts(checked, parameters, state.columns)
+            return run_query(connection, cast, dict(parameters), timeout, self._patience)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[Connection, State]]:
-        def inspect(transaction: Runner) -> State:
-            state = read_state(transaction, self._address)
-            refuse_others_batches(transaction, self._address)
-            return state
-
         with connect(self._address) as connection:
-            yield connection, connection.read(inspect)
+            yield connection, connection.read(lambda reading: inspect(reading, self._address))

@@ -12,6 +12,7 @@ from lotcause.schema.ontology import NodeType
 # How many writes may overtake a reader before it has to start again.
 KEPT_REVISIONS = 4
 
+_SWEPT_AT_A_TIME = 20
 _COLUMN = "key"
 
 
@@ -41,12 +42,14 @@ def since(transaction: Runner, revision: int, kind: Kind | None = None) -> list[
     ]
 
 
-def sweep(transaction: Runner, revision: int) -> None:
-    """Make room for the load that follows `revision`."""
-    transaction.run(
-        "MATCH (u:LotcauseUndo) WHERE u.revision < $oldest DELETE u",
+def sweep(transaction: Runner, revision: int) -> bool:
+    """Remove some of the records that are too old to keep. True if there may be more."""
+    removed = transaction.run(
+        "MATCH (u:LotcauseUndo) WHERE u.revision < $oldest WITH u LIMIT $most DELETE u",
         oldest=revision - KEPT_REVISIONS,
+        most=_SWEPT_AT_A_TIME,
     )
+    return removed.consume().counters.nodes_deleted == _SWEPT_AT_A_TIME
 
 
 def _name(kind: Kind) -> str:
