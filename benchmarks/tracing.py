@@ -57,12 +57,10 @@ def published(history):
 
 def measure(case, wanted, gcm_defects):
     tally = Tally()
+    counted = tally.hits["pairs" if case == "two faults" else "hybrid"]
     for seed in count(FIRST_SEED):
-        if (
-            seed >= FIRST_SEED + FEWEST_SEEDS
-            and len(tally.hits["pairs" if case == "two faults" else "hybrid"]) >= wanted
-        ):
-            return tally
+        if seed >= FIRST_SEED + FEWEST_SEEDS and len(counted) >= wanted:
+            break
         simulation = CASES[case](seed)
         history, truth = simulation.table, simulation.truth
         diagnoses, links = tally.timed("hybrid", hybrid, history)
@@ -98,6 +96,7 @@ def measure(case, wanted, gcm_defects):
                 rows = [(cause.probability, cause.name in planted) for cause in found.causes]
                 tally.first.append(rows[0])
                 tally.listed += rows
+    return tally
 
 
 def interval(hits):
@@ -155,14 +154,11 @@ def main():
         misses = len(hits) - sum(hits)
         row(method, len(hits), interval(hits), misses, f"{1000 * each:,.1f}", f"{each / ours:,.1f}")
     print(f"\nhybrid on gcm's defects: {interval(total.hits['hybrid on those'])}")
-    print(
-        f"Two faults, both in the top three: {interval(total.hits['pairs'])} of {len(total.hits['pairs'])}"
-    )
+    pairs = total.hits["pairs"]
+    print(f"Two faults, both in the top three: {interval(pairs)} of {len(pairs)}")
     for what, rows in (("first causes", total.first), ("listed causes", total.listed)):
         error, gain = calibration(rows)
-        print(
-            f"{len(rows)} {what}: calibration error {error:.3f}, Brier score {gain:.0%} under a constant's"
-        )
+        print(f"{len(rows)} {what}: calibration error {error:.3f}, Brier gain {gain:.0%}")
     sure = [right for chance, right in total.first if chance >= 0.9]
     print(f"First causes given 0.9 or more that were planted: {interval(sure)} of {len(sure)}")
     noise = [

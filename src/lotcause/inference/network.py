@@ -9,8 +9,8 @@ import numpy as np
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.blanks import fill_for_learning
 from lotcause.inference.effects import Curve
-from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.feedback import find_leaders
+from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learner import Learner
 from lotcause.inference.like_batches import Classes, classify
 from lotcause.inference.mechanism import Mechanism, Response

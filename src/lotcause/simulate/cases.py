@@ -44,13 +44,15 @@ def as_verdicts(simulation: Simulation) -> Simulation:
 
 
 def new_grade(seed: int) -> Simulation:
-    """Twenty batches of a grade, six of them with a planted cause. Only those six are scored."""
-    whole = mill(seed, 4000)
+    """Twenty batches of a grade after 1,500 others. Eight have planted causes, and are scored."""
+    whole = mill(seed, 8000)
     values = whole.table.values
     new = values.index[values["GRADE"] == NEW_GRADE]
     troubled = among(new, [batch for batch, _ in whole.truth])
-    kept = new[troubled][:6].append(new[~troubled][:14])
-    table = BatchTable(whole.table.plant, values.drop(index=new.difference(kept)))
+    kept = new[troubled][:8].append(new[~troubled][:12])
+    table = BatchTable(
+        whole.table.plant, values.loc[values.index.difference(new)[:1500].append(kept)]
+    )
     return Simulation(table, {key: causes for key, causes in whole.truth.items() if key[0] in kept})
 
 
