@@ -1,13 +1,17 @@
 """The ontology: every kind of node and edge, declared once.
 
-Store tables and the reference page (docs/graph.md) are generated from this file.
+Store tables, OWL, SHACL, the rules of `check` and the reference page (docs/graph.md) are generated
+from this file. `aligned` names the broader terms in published vocabularies.
 """
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 ValueType = Literal["text", "number", "integer", "time"]
 Layer = Literal["observed", "claimed", "derived"]
+Count = Literal["one", "at most one", "any"]
 
 UNEXPLAINED = "(unexplained)"
 STATES = ("low", "ok", "high", "fail")
@@ -21,6 +25,16 @@ class Property:
     meaning: str
     required: bool = False
     choices: tuple[str, ...] = ()
+    _: KW_ONLY
+    least: float | None = None
+    most: float | None = None
+    not_above: str | None = None
+    """Another property of the same node or edge."""
+    refers_to: NodeType | None = None
+    """It holds the key of such a node."""
+    per_source: Literal["unique", "the same"] | None = None
+    """What it is among the edges that leave one node."""
+    aligned: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,7 @@ class NodeType:
     meaning: str
     properties: tuple[Property, ...]
     open: bool = False
+    aligned: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -40,7 +55,10 @@ class NodeType:
 
 @dataclass(frozen=True)
 class EdgeType:
-    """A kind of edge between two kinds of node. Kinds that share a name share their properties."""
+    """A kind of edge between two kinds of node. Kinds that share a name share their properties.
+
+    They also share `targets`, which counts the edges of that name that leave one node.
+    """
 
     name: str
     source: NodeType
@@ -48,6 +66,14 @@ class EdgeType:
     layer: Layer
     meaning: str
     properties: tuple[Property, ...] = ()
+    _: KW_ONLY
+    targets: Count = "any"
+    sources: Count = "any"
+    aligned: tuple[str, ...] = ()
+    """`^` marks a term that points the other way."""
+
+
+Kind = NodeType | EdgeType
 
 
 def _key(name: str, meaning: str) -> Property:
@@ -80,10 +106,16 @@ BATCH = NodeType(
     (
         _key("id", "The key columns, joined by `/` when there are several."),
         Property("kind", "text", "`product` for a batch that the plant made.", required=True),
-        Property("made_at", "time", "When it was made, in UTC if the file gave an offset."),
-        Property("arrival", "integer", "Its place in the order of loading, from 0.", True),
+        Property(
+            "made_at",
+            "time",
+            "When it was made, in UTC if the file gave an offset.",
+            aligned=("prov:generatedAtTime",),
+        ),
+        Property("arrival", "integer", "Its place in the order of loading, from 0.", True, least=0),
     ),
     open=True,
+    aligned=("sosa:FeatureOfInterest", "prov:Entity"),
 )
 CONDITION = NodeType(
     "Condition",
@@ -94,12 +126,14 @@ CONDITION = NodeType(
         Property("kind", "text", "The column.", required=True),
         Property("value", "text", "Its value.", required=True),
     ),
+    aligned=("skos:Concept",),
 )
 QUALITY = NodeType(
     "Quality",
     "observed",
     "Something that is tested against a specification.",
     (_key("name", "The column."), Property("unit", "text", "From `[units]` in plant.toml.")),
+    aligned=("sosa:ObservableProperty",),
 )
 RESULT = NodeType(
     "Result",
@@ -107,11 +141,17 @@ RESULT = NodeType(
     "The current test of one quality on one batch. A defect is one that is low, high or fail.",
     (
         _key("id", "`batch/quality`."),
-        Property("value", "number", "What was measured; null for a quality given as a verdict."),
-        Property("lower", "number", "The lower limit."),
+        Property(
+            "value",
+            "number",
+            "What was measured; null for a quality given as a verdict.",
+            aligned=("sosa:hasSimpleResult",),
+        ),
+        Property("lower", "number", "The lower limit.", not_above="upper"),
         Property("upper", "number", "The upper limit."),
         Property("state", "text", "Null when the batch has no limit at all.", choices=STATES),
     ),
+    aligned=("sosa:Observation",),
 )
 PARAMETER = NodeType(
     "Parameter",
@@ -122,6 +162,7 @@ PARAMETER = NodeType(
         Property("role", "text", "Its part.", True, ("setting", "reading", "unrecorded")),
         Property("unit", "text", "From `[units]` in plant.toml."),
     ),
+    aligned=("ssn:Property",),
 )
 STEP = NodeType(
     "Step",
@@ -129,7 +170,7 @@ STEP = NodeType(
     "A stage of the process.",
     (
         _key("name", "Its name in plant.toml."),
-        Property("position", "integer", "Its place in the process, from 1.", required=True),
+        Property("position", "integer", "Its place in the process, from 1.", True, least=1),
     ),
 )
 EQUIPMENT = NodeType(
@@ -145,6 +186,7 @@ CLAIM = NodeType(
         Property("stance", "text", "For or against.", True, ("supports", "refutes")),
         Property("status", "text", "Its review.", True, ("proposed", "confirmed", "rejected")),
     ),
+    aligned=("prov:Entity",),
 )
 SOURCE = NodeType(
     "Source",
@@ -152,8 +194,9 @@ SOURCE = NodeType(
     "Who or what makes claims.",
     (
         _key("name", "Its name."),
-        Property("credibility", "number", "How far its claims are trusted, from 0 to 1."),
+        Property("credibility", "number", "How far its claims are trusted.", least=0, most=1),
     ),
+    aligned=("prov:Agent",),
 )
 RUN = NodeType(
     "Run",
@@ -161,25 +204,47 @@ RUN = NodeType(
     "What wrote a derived fact, and from which data.",
     (
         _key("id", "The `run` of the edges that it wrote."),
-        Property("at", "time", "When it ran, in UTC.", required=True),
+        Property("at", "time", "When it ran, in UTC.", True, aligned=("prov:endedAtTime",)),
         Property("method", "text", "The method.", required=True),
         Property("version", "text", "The version of lotcause.", required=True),
         Property("revision", "integer", "The revision of the store that it read.", required=True),
     ),
+    aligned=("prov:Activity",),
 )
 
-_WRITTEN_BY = Property("run", "text", "The id of the Run that wrote it.", required=True)
+_WRITTEN_BY = Property(
+    "run",
+    "text",
+    "The id of the Run that wrote it.",
+    True,
+    refers_to=RUN,
+    aligned=("prov:wasGeneratedBy",),
+)
 _LINK = (
     Property("strength", "number", "The spread it gives its target, over the usual spread.", True),
     Property("slope", "number", "Change of the target per unit, near normal; null if none."),
     _WRITTEN_BY,
 )
 _CAUSE = (
-    Property("rank", "integer", "1 for the likeliest cause.", required=True),
-    Property("probability", "number", "The chance that it is a main cause of the defect.", True),
+    Property("rank", "integer", "1 for the likeliest cause.", True, least=1, per_source="unique"),
+    Property(
+        "probability",
+        "number",
+        "The chance that it is a main cause of the defect.",
+        True,
+        least=0,
+        most=1,
+    ),
     Property("method", "text", "The method.", required=True),
     _WRITTEN_BY,
-    Property("verdict", "text", "The same on all causes of a defect.", True, VERDICTS),
+    Property(
+        "verdict",
+        "text",
+        "How well the defect is explained.",
+        True,
+        VERDICTS,
+        per_source="the same",
+    ),
     Property("cause_group", "integer", "Shared by causes that cannot be told apart.", True),
     Property("value", "number", "The parameter's value, if it is a number and was recorded."),
     Property("category", "text", "Its value, if it is a category."),
@@ -194,20 +259,75 @@ _CAUSE = (
 
 MADE_UNDER = EdgeType("MADE_UNDER", BATCH, CONDITION, "observed", "The batch's conditions.")
 KIND_OF = EdgeType(
-    "KIND_OF", CONDITION, CONDITION, "observed", "A grade's family, where conditions nest."
+    "KIND_OF",
+    CONDITION,
+    CONDITION,
+    "observed",
+    "A grade's family, where conditions nest.",
+    targets="at most one",
+    aligned=("skos:broader",),
 )
-MADE_FROM = EdgeType("MADE_FROM", BATCH, BATCH, "observed", "The slab or lot it came from.")
-HAS_RESULT = EdgeType("HAS_RESULT", BATCH, RESULT, "observed", "The batch's tests.")
-MEASURES = EdgeType("MEASURES", RESULT, QUALITY, "observed", "What was tested.")
-AT_STEP = EdgeType("AT_STEP", PARAMETER, STEP, "observed", "Where it is set or read.")
-NEXT = EdgeType("NEXT", STEP, STEP, "observed", "The order of the process.")
-RUNS_ON = EdgeType("RUNS_ON", STEP, EQUIPMENT, "observed", "What the step runs on.")
-BLAMES = EdgeType("BLAMES", CLAIM, PARAMETER, "claimed", "The cause that it names.")
-ABOUT_RESULT = EdgeType("ABOUT", CLAIM, RESULT, "claimed", "A claim about one defect.")
-ABOUT_QUALITY = EdgeType("ABOUT", CLAIM, QUALITY, "claimed", "A claim about a quality.")
-ABOUT_PARAMETER = EdgeType("ABOUT", CLAIM, PARAMETER, "claimed", "A claim about a link.")
+MADE_FROM = EdgeType(
+    "MADE_FROM",
+    BATCH,
+    BATCH,
+    "observed",
+    "The slab or lot it came from.",
+    aligned=("prov:wasDerivedFrom",),
+)
+HAS_RESULT = EdgeType(
+    "HAS_RESULT",
+    BATCH,
+    RESULT,
+    "observed",
+    "The batch's tests.",
+    sources="one",
+    aligned=("^sosa:hasFeatureOfInterest",),
+)
+MEASURES = EdgeType(
+    "MEASURES",
+    RESULT,
+    QUALITY,
+    "observed",
+    "What was tested.",
+    targets="one",
+    aligned=("sosa:observedProperty",),
+)
+AT_STEP = EdgeType(
+    "AT_STEP", PARAMETER, STEP, "observed", "Where it is set or read.", targets="at most one"
+)
+NEXT = EdgeType(
+    "NEXT",
+    STEP,
+    STEP,
+    "observed",
+    "The order of the process.",
+    targets="at most one",
+    sources="at most one",
+)
+RUNS_ON = EdgeType(
+    "RUNS_ON", STEP, EQUIPMENT, "observed", "What the step runs on.", targets="at most one"
+)
+BLAMES = EdgeType("BLAMES", CLAIM, PARAMETER, "claimed", "The cause that it names.", targets="one")
+ABOUT_RESULT = EdgeType(
+    "ABOUT", CLAIM, RESULT, "claimed", "A claim about one defect.", targets="one"
+)
+ABOUT_QUALITY = EdgeType(
+    "ABOUT", CLAIM, QUALITY, "claimed", "A claim about a quality.", targets="one"
+)
+ABOUT_PARAMETER = EdgeType(
+    "ABOUT", CLAIM, PARAMETER, "claimed", "A claim about a link.", targets="one"
+)
 HOLDS_UNDER = EdgeType("HOLDS_UNDER", CLAIM, CONDITION, "claimed", "When it applies.")
-STATED_BY = EdgeType("STATED_BY", CLAIM, SOURCE, "claimed", "Who made it.")
+STATED_BY = EdgeType(
+    "STATED_BY",
+    CLAIM,
+    SOURCE,
+    "claimed",
+    "Who made it.",
+    targets="at most one",
+    aligned=("prov:wasAttributedTo",),
+)
 INFLUENCES_PARAMETER = EdgeType(
     "INFLUENCES", PARAMETER, PARAMETER, "derived", "A learned link between parameters.", _LINK
 )
@@ -220,3 +340,4 @@ LIKELY_CAUSE = EdgeType(
 
 NODE_TYPES = tuple(value for value in globals().values() if isinstance(value, NodeType))
 EDGE_TYPES = tuple(value for value in globals().values() if isinstance(value, EdgeType))
+KINDS: tuple[Kind, ...] = (*NODE_TYPES, *EDGE_TYPES)
