@@ -26,6 +26,11 @@ _HOLDER = "writer.txt"
 class Generation:
     revision: int
     crc32: int
+    format: int = FORMAT_VERSION
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.revision > 0 and self.format < FORMAT_VERSION
 
 
 class Generations:
@@ -50,7 +55,7 @@ class Generations:
             pointer = json.loads((self.folder / _POINTER).read_bytes())
             if pointer["format"] > FORMAT_VERSION:
                 raise too_new(self.folder, pointer["format"])
-            return Generation(int(pointer["revision"]), int(pointer["crc32"]))
+            return Generation(int(pointer["revision"]), int(pointer["crc32"]), pointer["format"])
         except (ValueError, KeyError, TypeError):
             raise self._damaged(f"{_POINTER} cannot be read") from None
 
@@ -103,7 +108,7 @@ class Generations:
 
     def _point_at(self, generation: Generation) -> None:
         with (self.folder / _NEXT_POINTER).open("w", encoding="utf-8") as file:
-            json.dump({"format": FORMAT_VERSION, **asdict(generation)}, file)
+            json.dump(asdict(generation), file)
             file.flush()
             os.fsync(file.fileno())
         (self.folder / _NEXT_POINTER).replace(self.folder / _POINTER)

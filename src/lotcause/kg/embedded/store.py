@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from lotcause.kg.cypher_guard import reading_query
 from lotcause.kg.embedded.generations import Generation, Generations
 from lotcause.kg.embedded.query_process import run_query
 from lotcause.kg.refusals import never_written
-from lotcause.kg.store import Snapshot, Transaction
+from lotcause.kg.store import FORMAT_VERSION, Snapshot, Transaction
 from lotcause.schema.rows import Rows
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class EmbeddedStore:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         with ExitStack() as stack:
+            self._upgrade()
             with self._failing_as("written"):
                 stack.enter_context(self._generations.hold(self._patience))
                 base = self._generations.current()
@@ -71,8 +73,30 @@ class EmbeddedStore:
         connection = stack.enter_context(connect(path, path.stat().st_size, read_only=True))
         return FrameTransaction(generation.revision, connection)
 
+    def _upgrade(self) -> None:
+        """Write a store of an older format again, as its next generation."""
+        with self._failing_as("read"):
+            if not self._generations.current().is_outdated:
+                return
+        from lotcause.kg.embedded.upgrade import write_upgraded
+
+        with self._failing_as("upgraded"), self._generations.hold(self._patience):
+            base = self._generations.current()
+            if not base.is_outdated:  # another process came first
+                return
+            try:
+                with self._generations.draft(base) as draft:
+                    write_upgraded(self._generations.verified_path(base), base.format, draft)
+            except ValueError as error:
+                raise StoreError(f"The store {self} could not be upgraded: {error}.") from None
+        logging.getLogger("lotcause").warning(
+            "The store %s was upgraded from format %s to %s. An older lotcause cannot open it now.",
+            *(self, base.format, FORMAT_VERSION),
+        )
+
     def _on_current(self, use: Callable[[Generation], T]) -> T:
         """Use the current generation, or the next if a writer sweeps it away meanwhile."""
+        self._upgrade()
         while True:
             generation = self._generations.current()
             try:
