@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lotcause import __version__
-from lotcause.cli import commands, demo
+from lotcause.cli import commands, demo, exchange
 from lotcause.cli.messages import printable, reporting
 from lotcause.errors import LotcauseError
 
@@ -31,6 +31,9 @@ class _Commands(click.Group):
         commands.run,
         commands.query,
         commands.evaluate,
+        exchange.export,
+        exchange.import_,
+        exchange.check,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -6,8 +6,8 @@ import logging
 import os
 from typing import TYPE_CHECKING
 
-from lotcause.errors import StoreError
 from lotcause.kg import open_store
+from lotcause.kg.refusals import never_written
 
 if TYPE_CHECKING:
     from lotcause.kg.store import Snapshot
@@ -35,7 +35,7 @@ class OnStore:
 
         if plant := read_plant(graph):
             return plant
-        raise StoreError(f"There is no store at {self._store} yet: `lotcause ingest` makes one.")
+        raise never_written(self._store)
 
     def _history(self, graph: Snapshot) -> BatchTable:
         from lotcause.kg.observations import read_batches
