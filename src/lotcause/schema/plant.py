@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from lotcause.schema.names import did_you_mean, quoted
+from lotcause.schema.names import did_you_mean, fold, quoted
 from lotcause.schema.ontology import UNEXPLAINED
 
 MAX_COLUMNS = 5_000
@@ -81,6 +81,7 @@ class Plant(_Section):
     qualities: tuple[Quality, ...] = ()
     categories: Names = ()
     units: dict[str, str] = {}
+    aliases: dict[str, Names] = {}
     missing: Words = ()
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first", "year-first"] | None = None
@@ -90,6 +91,16 @@ class Plant(_Section):
     def parameters(self) -> tuple[str, ...]:
         """Settings and readings, in process order."""
         return tuple(name for step in self.steps for name in (*step.settings, *step.readings))
+
+    @property
+    def spellings(self) -> dict[str, tuple[str, ...]]:
+        """What people may call each parameter and quality: its name, and then its aliases."""
+        names = (*self.parameters, *(quality.name for quality in self.qualities))
+        return {name: (name, *self.aliases.get(name, ())) for name in names}
+
+    def same_process(self, other: Self) -> bool:
+        """Whether they differ in nothing but aliases, on which no analysis rests."""
+        return self.model_copy(update={"aliases": other.aliases}) == other
 
     @property
     def columns(self) -> dict[str, str]:
@@ -150,12 +161,20 @@ class Plant(_Section):
         for key, names, known, what in (
             ("categories", self.categories, (*self.parameters, *self.conditions), "a parameter"),
             ("units", tuple(self.units), tuple(keys), "a column that this file names"),
+            ("aliases", tuple(self.aliases), tuple(self.spellings), "a parameter or a quality"),
         ):
             problems += [
                 f"{key}: {quoted(name)} is not {what}.{did_you_mean(name, known)}"
                 for name in names
                 if name not in known
             ]
+        owners = {fold(name): name for name in self.spellings}
+        for name, aliases in self.aliases.items():
+            for alias in aliases:
+                if (owner := owners.setdefault(fold(alias), name)) != name:
+                    problems.append(
+                        f"aliases.{name}: {quoted(alias)} already means {quoted(owner)}"
+                    )
         if problems:
             raise ValueError("\n".join(problems))
         return self
