@@ -1,0 +1,1 @@
+"""Reads what people know: sheets and Turtle files of claims, and prose."""
