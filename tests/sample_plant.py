@@ -1,6 +1,7 @@
 """A small invented plant with awkward names, and with something of every kind of node and edge."""
 
 import csv
+import json
 from datetime import datetime
 
 import pandas as pd
@@ -85,7 +86,12 @@ def edges(*ends):
 
 
 def add_claim(graph, key, cause, about, source, *, stance="supports", status="confirmed", under=()):
-    claim = {"id": key, "source": source, "stance": stance, "status": status}
+    claim = {"id": key, "source": source, "stance": stance, "status": status, "cause": cause}
+    if about[0] == o.ABOUT_RESULT:
+        claim["batch"], claim["quality"] = about[1].split("/")
+    else:
+        claim["quality" if about[0] == o.ABOUT_QUALITY else "effect"] = about[1]
+    claim["conditions"] = json.dumps(dict(key.split("/") for key in under)) if under else None
     graph.put_nodes(o.CLAIM, pd.DataFrame([claim]))
     graph.put_nodes(o.SOURCE, pd.DataFrame([{"name": source, "credibility": 0.75}]))
     ends = [(o.BLAMES, [cause]), (about[0], [about[1]]), (o.STATED_BY, [source])]

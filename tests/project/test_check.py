@@ -59,7 +59,6 @@ AGAINST_THE_ONTOLOGY = [
     (without(o.HAS_RESULT, target=GOOD), f"{GOOD} has no HAS_RESULT edge from any Batch"),
     (without(o.MEASURES, source=GOOD), f"{GOOD} has no MEASURES edge to any Quality"),
     (added(o.HAS_RESULT, "7", GOOD), f"{GOOD} has more than one HAS_RESULT edge"),
-    (without(o.BLAMES, source="c2"), "Claim c2 has no BLAMES edge"),
     (added(o.ABOUT_QUALITY, "c1", "surface"), "Claim c1 has more than one ABOUT edge"),
     (added(o.STATED_BY, "c1", "=manual"), "Claim c1 has more than one STATED_BY edge"),
     (changed(o.LIKELY_CAUSE, CAUSE, rank=2), f"{THICK} rank is not unique"),
@@ -68,6 +67,10 @@ AGAINST_THE_ONTOLOGY = [
     (changed(o.LIKELY_CAUSE, CAUSE, run="gone"), f"{CAUSE} run names a Run that does not exist"),
 ]
 AGAINST_THE_BATCHES = [
+    (without(o.BLAMES, source="c1"), "BLAMES c1 -> speed is missing, going by what the claims"),
+    (changed(o.CLAIM, "c2", conditions=None), "HOLDS_UNDER c2 -> grade/C does not follow"),
+    (changed(o.CLAIM, "c2", conditions="grade C"), "Claim c2 conditions is not a JSON object"),
+    (changed(o.CLAIM, "c1", effect="id"), "c1 should have either a quality or an effect"),
     (changed(o.BATCH, "007", thickness=1.75), f"Result {GOOD} value does not follow"),
     (changed(o.BATCH, "007", grade="B"), "MADE_UNDER 007 -> grade/B is missing"),
     (changed(o.BATCH, "007", arrival=1), "Batch 7 arrival is that of another Batch"),
@@ -124,9 +127,9 @@ def test_the_command_passes_a_sound_store_and_fails_a_broken_one(
     sound = lotcause("check", "--store", store_location)
     assert (sound.exit_code, sound.stdout) == (0, "The store obeys the ontology.\n")
     with open_store(store_location).write() as graph:
-        graph.replace_edges(o.BLAMES, None, ["c1", "c2"])
+        graph.put_nodes(o.CLAIM, graph.nodes(o.CLAIM)[:2].assign(status=None))
     broken = lotcause("check", "--store", store_location)
-    assert broken.stdout == 'Claim "c1", "c2": has no BLAMES edge to any Parameter\n'
+    assert broken.stdout == 'Claim "c1", "c2": status is missing\n'
     assert (broken.exit_code, broken.stderr) == (1, "Error: The store has 2 problems.\n")
     listed = lotcause("check", "--store", store_location, "--format", "json")
     assert [row["key"] for row in json.loads(listed.stdout)] == ["c1", "c2"]

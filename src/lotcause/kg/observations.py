@@ -4,12 +4,14 @@ Each loaded cell is a property of its Batch. Results and conditions are nodes as
 those cells, so a column that leaves plant.toml and comes back has lost nothing.
 """
 
+from dataclasses import replace
+
 import pandas as pd
 
-from lotcause.kg import causes
+from lotcause.kg import causes, claims
 from lotcause.kg.columns import property_names
 from lotcause.kg.frames import ENDS, conform
-from lotcause.kg.process import replace_nodes, write_plant
+from lotcause.kg.process import read_plant, replace_nodes, write_plant
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema import ontology
 from lotcause.schema.batches import BatchTable, Update, among, value_type
@@ -36,7 +38,10 @@ def write_update(graph: Transaction, update: Update) -> dict[str, str]:
     """Store an ingest. Returns the new columns whose property has another name."""
     table = update.table
     if update.plant_changed:
+        before = read_plant(graph)
         write_plant(graph, table.plant)
+        update = replace(update, plant_changed=not (before and before.same_process(table.plant)))
+    if update.plant_changed:
         written = table
     else:
         touched = among(table.values.index, update.added.append(update.changed))
@@ -46,6 +51,7 @@ def write_update(graph: Transaction, update: Update) -> dict[str, str]:
     _write_conditions(graph, written, table)
     _write_results(graph, written, whole=update.plant_changed)
     causes.withdraw_outdated(graph, update)
+    claims.follow_update(graph, update)
     return {
         name: properties[name] for name in update.new_columns if properties.get(name, name) != name
     }

@@ -31,7 +31,7 @@ def star_schema(graph: Graph) -> Star:
         "batches": _batches(read),
         "results": results,
         "causes": _causes(read, results),
-        "claims": _claims(read, results),
+        "claims": _claims(read),
         "parameters": _parameters(read),
         "qualities": read.table(o.QUALITY, "quality"),
         "conditions": _joined(
@@ -44,8 +44,9 @@ def star_schema(graph: Graph) -> Star:
         "sources": read.table(o.SOURCE, "source"),
         "runs": read.table(o.RUN, "run"),
     }
-    # `parameters` holds each step's position and equipment, which is all that these add.
-    for kind in (kind for kind in read.unused if kind not in (o.NEXT, o.EQUIPMENT)):
+    # These add nothing to the columns of `parameters` and `claims`.
+    covered = (o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER)
+    for kind in (kind for kind in read.unused if kind not in covered):
         tables[re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", table_name(kind)).lower()] = graph[kind]
     return tables
 
@@ -92,17 +93,12 @@ def _causes(read: _Reader, results: pd.DataFrame) -> pd.DataFrame:
     return _first(causes, *defects.columns, "rank", "cause")
 
 
-def _claims(read: _Reader, results: pd.DataFrame) -> pd.DataFrame:
+def _claims(read: _Reader) -> pd.DataFrame:
     claims = _joined(
-        read.table(o.CLAIM, "claim"),
-        read.table(o.BLAMES, "claim", "cause"),
+        read.table(o.CLAIM, "claim").rename(columns={"effect": "parameter"}),
         read.table(o.ABOUT_RESULT, "claim", "result"),
-        results[["result", "batch", "quality"]],
-        read.table(o.ABOUT_QUALITY, "claim", "named quality"),
-        read.table(o.ABOUT_PARAMETER, "claim", "parameter"),
         read.table(o.STATED_BY, "claim", "stated_by"),
     )
-    claims["quality"] = claims.pop("named quality").fillna(claims["quality"])
     return _first(claims, "claim", "cause", "quality", "result", "batch", "parameter")
 
 

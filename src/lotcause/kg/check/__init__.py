@@ -1,6 +1,7 @@
 """Finds what in a graph breaks the ontology, or contradicts the rest of the graph."""
 
 from lotcause.errors import StoreError
+from lotcause.kg.check.claimed import claimed_violations
 from lotcause.kg.check.declared import declared_violations
 from lotcause.kg.check.observed import observed_violations
 from lotcause.kg.check.unseen import unseen_violations
@@ -28,5 +29,5 @@ def check_store(store: GraphStore) -> list[Violation]:
 
 
 def check_graph(graph: Graph) -> list[Violation]:
-    found = (*declared_violations(graph), *observed_violations(graph))
+    found = (*declared_violations(graph), *observed_violations(graph), *claimed_violations(graph))
     return [violation for violation in found if violation.keys]

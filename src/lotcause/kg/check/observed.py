@@ -48,7 +48,7 @@ def observed_violations(graph: Graph) -> Iterator[Violation]:
     if not mistyped.keys and batches["id"].is_unique and batches["id"].notna().all():
         for kind, built in _built_again(graph, plant).items():
             if kind.layer == "observed" and kind not in _NOT_BUILT:
-                yield from _differences(kind, graph[kind], built)
+                yield from differences(kind, graph[kind], built, _SOURCES)
 
 
 def _mistyped_columns(graph: Graph) -> Violation:
@@ -67,16 +67,18 @@ def _built_again(graph: Graph, plant: Plant) -> Graph:
     return read_graph(built)
 
 
-def _differences(kind: Kind, stored: pd.DataFrame, built: pd.DataFrame) -> Iterator[Violation]:
+def differences(
+    kind: Kind, stored: pd.DataFrame, built: pd.DataFrame, sources: str
+) -> Iterator[Violation]:
     if stored.equals(built):
         return
     keys = key_columns(kind)
     paired = stored.merge(built, on=keys, how="outer", suffixes=("", " built"), indicator=True)
     side = paired["_merge"]
-    yield violation(kind, f"is missing, going by {_SOURCES}", paired[side == "right_only"])
-    yield violation(kind, f"does not follow from {_SOURCES}", paired[side == "left_only"])
+    yield violation(kind, f"is missing, going by {sources}", paired[side == "right_only"])
+    yield violation(kind, f"does not follow from {sources}", paired[side == "left_only"])
     both = paired[side == "both"]
     for name in stored.columns.drop(keys):
         found, due = both[name], both[f"{name} built"]
         same = (found == due).fillna(False) | (found.isna() & due.isna())
-        yield violation(kind, f"{name} does not follow from {_SOURCES}", both[~same])
+        yield violation(kind, f"{name} does not follow from {sources}", both[~same])
