@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lotcause import __version__
-from lotcause.cli import commands, demo, exchange
+from lotcause.cli import claims, commands, demo, exchange
 from lotcause.cli.messages import printable, reporting
 from lotcause.errors import LotcauseError
 
@@ -30,6 +30,7 @@ class _Commands(click.Group):
         commands.trace,
         commands.run,
         commands.query,
+        claims.claims,
         commands.evaluate,
         exchange.export,
         exchange.import_,

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from lotcause.project.base import DEFAULT_STORE, FilePath
+from lotcause.project.claims import Claims
 from lotcause.project.exchange import Exchange
 from lotcause.project.loading import Loading
 from lotcause.project.tracing import METHODS, Tracing
@@ -24,7 +25,7 @@ __all__ = ["DEFAULT_STORE", "METHODS", "QUERY_SECONDS", "Project"]
 QUERY_SECONDS = 30.0
 
 
-class Project(Loading, Tracing, Exchange):
+class Project(Loading, Tracing, Claims, Exchange):
     """One plant's graph. Warnings and progress go to the `lotcause` logger."""
 
     def run(
