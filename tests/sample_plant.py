@@ -50,6 +50,20 @@ BATCHES = [
     ["late", "", "soft", "A", 90, "http://x.example", 14, "", 1, "", "clean"],
 ]
 THICK, THIN = "7/thickness", '批次 <7>%2F"a"%2520#./thickness'
+CLAIM_DETAILS = {
+    "id": "c1",
+    "state": "high",
+    "stated_on": datetime(2026, 3, 2),
+    "document": "log book",
+    "quote": 'It ran "too fast".',
+    "value": 0.5,
+    "probability": 0.8,
+    "model": "forest",
+    "read_from": "log.docx",
+    "reviewed_by": "lab",
+    "reviewed_on": datetime(2026, 3, 4),
+    "comment": "+1",
+}
 
 
 def write_files(folder):
@@ -78,6 +92,7 @@ def build(location, folder):
         add_claim(graph, "c1", "speed", (o.ABOUT_RESULT, THICK), "day shift")
         add_claim(graph, "c2", HEAT, (o.ABOUT_QUALITY, "surface"), "=manual", under=["grade/C"])
         add_claim(graph, "c3", "Batch", (o.ABOUT_PARAMETER, "speed"), "=manual", stance="refutes")
+        graph.put_nodes(o.CLAIM, pd.DataFrame([CLAIM_DETAILS]))
     return project
 
 
