@@ -44,7 +44,7 @@ def as_verdicts(simulation: Simulation) -> Simulation:
 
 
 def new_grade(seed: int) -> Simulation:
-    """Twenty batches of a grade after 1,500 others. Eight have planted causes, and are scored."""
+    """Twenty batches of a grade, after 1,500 others. Its eight planted defects are scored."""
     whole = mill(seed, 8000)
     values = whole.table.values
     new = values.index[values["GRADE"] == NEW_GRADE]
