@@ -282,3 +282,16 @@ def test_a_verdict_is_not_blamed_on_what_merely_drifts_with_it():
     failed = np.where(own["y"] + 3 * time > 3, "fail", "pass")
     history = table({"ambient": own["ambient"] + 12 * time, "y": failed}, quality={"bad": "fail"})
     assert {first(found) for found in diagnoses(history).values()} == {UNEXPLAINED}
+
+
+def test_a_new_grade_borrows_from_the_neighbour_that_is_named():
+    grades = np.array(["soft", "hard", "mild"] * 500, object)
+    grades[110] = "new"
+    columns = {**chain(), "grade": grades}
+    columns["heat"] = columns["heat"] + 50 * np.isin(grades, ["hard", "new"])
+    history = table(columns, conditions=["grade"], alike={"grade": [["Hard", "new"]]})
+    found = diagnoses(history)
+    assert (first(found["b110"]), found["b110"].verdict) == ("heat", "explained")
+    assert found["b110"].conditions == {"grade": "Hard or new"}
+    assert found["b110"].causes[0].expected_low == pytest.approx(248, abs=0.5)
+    assert found["b10"].conditions == {"grade": "hard"}

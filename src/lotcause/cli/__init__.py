@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lotcause import __version__
-from lotcause.cli import claims, commands, demo, exchange
+from lotcause.cli import claims, commands, demo, exchange, inquiry
 from lotcause.cli.messages import printable, reporting
 from lotcause.errors import LotcauseError
 
@@ -29,6 +29,9 @@ class _Commands(click.Group):
         commands.ingest,
         commands.trace,
         commands.run,
+        inquiry.what_if,
+        inquiry.related,
+        inquiry.changes,
         commands.query,
         claims.claims,
         commands.evaluate,

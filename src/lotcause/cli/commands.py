@@ -32,13 +32,15 @@ def ingest(files: tuple[Path, ...], plant: Path | None, store: str, output_forma
 
 @click.command()
 @click.argument("batches", nargs=-1, metavar="[BATCH]...")
+@click.option("--as-of", metavar="DATE", help="Use nothing later than this, and store nothing.")
 @options.tracing
 @options.store
 @options.output_format
 def trace(batches: tuple[str, ...], store: str, output_format: str, **tracing: Any) -> None:
     """Rank the causes of defects, and write them to the graph.
 
-    Without a BATCH, every defect is traced.
+    Without a BATCH, every defect is traced. A BATCH that is in specification is traced too,
+    as for a complaint, but its causes are not stored.
     """
     project = Project(store)
     diagnoses = project.trace(batches, **tracing)
@@ -80,10 +82,21 @@ def query(
 
 
 @click.command()
-@click.option("--truth", required=True, type=options.FILE, help="CSV of batch, quality and cause.")
+@click.option("--truth", type=options.FILE, help="Known causes: batch, quality and cause.")
+@click.option(
+    "--published",
+    is_flag=True,
+    help="The 80/20 protocol of the discrete method: agreement with mined claims, not truth.",
+)
 @options.method
 @options.store
 @options.output_format
-def evaluate(truth: Path, method: str, store: str, output_format: str) -> None:
-    """Score the tracer against known causes. Nothing is stored."""
-    print_record(asdict(Project(store).evaluate(truth, method=method)), output_format)
+def evaluate(
+    truth: Path | None, published: bool, method: str, store: str, output_format: str
+) -> None:
+    """Score a method against known causes: a file's, or else the confirmed ones.
+
+    Nothing is stored, and no defect is helped by a verdict on itself.
+    """
+    score = Project(store).evaluate(truth, method=method, published=published)
+    print_record(asdict(score), output_format)

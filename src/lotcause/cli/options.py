@@ -16,9 +16,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
 
 
-def _pairs(_: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for pair in pairs:
+    for pair in given:
         name, equals, value = pair.partition("=")
         if not (name and equals):
             raise click.BadParameter(f"{pair!r} should look like {option.metavar}.")
@@ -28,7 +28,7 @@ def _pairs(_: click.Context, option: click.Parameter, pairs: tuple[str, ...]) ->
 
 
 def _typed_pairs(
-    context: click.Context, option: click.Parameter, pairs: tuple[str, ...]
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, Any]:
     def typed(text: str) -> Any:
         try:
@@ -36,7 +36,7 @@ def _typed_pairs(
         except ValueError:
             return _in_utc(text)
 
-    return {name: typed(text) for name, text in _pairs(context, option, pairs).items()}
+    return {name: typed(text) for name, text in pairs(context, option, given).items()}
 
 
 def _in_utc(text: str) -> str:
@@ -97,7 +97,7 @@ selection = _together(
         "--where",
         multiple=True,
         metavar="COLUMN=VALUE",
-        callback=_pairs,
+        callback=pairs,
         help="Only batches with this value. May be repeated.",
     ),
     click.option("--since", metavar="DATE", help="Only batches made at or after this time."),

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from lotcause.inference.arrays import Indices, Mask
-from lotcause.schema.batches import BatchTable
+from lotcause.schema.batches import BatchTable, fold_category
 
 ENOUGH_TO_COMPARE = 20
 _SMALLEST_USUAL_CLASS = 5
+_ALIKE = "\0"  # marks the broader condition that `alike` in plant.toml puts before its own
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,19 @@ class Classes:
     def __len__(self) -> int:
         return len(self.conditions)
 
+    def have_named_neighbours(self) -> Mask:
+        return np.array(
+            [
+                any(own.get(kind + _ALIKE, own[kind]) != own[kind] for kind in own)
+                for own in self.conditions
+            ]
+        )
+
+    def shared(self, number: int, depth: int) -> dict[str, str]:
+        """What a class has in common with the others of its group in `relaxed[depth]`."""
+        kept = list(self.conditions[number].items())[:depth]
+        return {kind.removesuffix(_ALIKE): value for kind, value in kept if value}
+
     def matches(self, good: Mask) -> list[tuple[int, dict[str, str]]]:
         """For each class, how many good batches it is compared with, and what those share."""
         sizes = np.bincount(self.of_batch[good], minlength=len(self))
@@ -34,13 +48,21 @@ class Classes:
             depth = len(conditions)
             while depth and counts[depth][number] < ENOUGH_TO_COMPARE:
                 depth -= 1
-            shared = {kind: value for kind, value in list(conditions.items())[:depth] if value}
-            matches.append((int(counts[depth][number]), shared))
+            matches.append((int(counts[depth][number]), self.shared(number, depth)))
         return matches
 
 
 def classify(history: BatchTable) -> Classes:
-    columns = {kind: history.column(kind).fillna("") for kind in history.plant.conditions}
+    columns = {}
+    for kind in history.plant.conditions:
+        column = history.column(kind).fillna("")
+        if sets := history.plant.alike.get(kind):
+            named = {fold_category(one): " or ".join(alike) for alike in sets for one in alike}
+            columns[kind + _ALIKE] = column.map(
+                {v: named.get(fold_category(v), v) for v in column.unique()}
+            )
+        columns[kind] = column
+    stated = set(columns)
     # Batches held to other limits are other products, whether or not a condition says so.
     for quality in history.plant.qualities:
         for name in quality.limit_columns:
@@ -50,7 +72,7 @@ def classify(history: BatchTable) -> Classes:
     for kind, column in columns.items():
         codes = pd.factorize(column, use_na_sentinel=False)[0]
         split = pd.factorize(prefixes[-1] * (codes.max() + 1) + codes)[0]
-        is_limit = kind not in history.plant.conditions
+        is_limit = kind not in stated
         too_fine = np.median(np.bincount(split)[split]) < _SMALLEST_USUAL_CLASS
         if not too_fine and not (is_limit and split.max() == prefixes[-1].max()):
             kept[kind] = codes

@@ -86,6 +86,7 @@ class Ranker:
         classes = self._network.classes
         sizes = np.bincount(classes.of_batch[good], minlength=len(classes))
         unknown = np.full(len(classes), np.count_nonzero(sizes) < _FEWEST_CLASSES_TO_BORROW_FROM)
+        unknown &= ~classes.have_named_neighbours()
         if self._outcome and (number := self._outcome.number):
             unknown |= number.baseline.doubt > 2 * number.baseline.spread**2
         return unknown & (sizes < _FEWEST_IN_CLASS)

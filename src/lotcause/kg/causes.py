@@ -29,7 +29,9 @@ def write_trace(
     version: str,
 ) -> None:
     """Replace the causes of the diagnosed defects, and all links unless those are None."""
-    run = f"{method}-{graph.revision}"
+    # Numbered past every stored run, since a restored backup starts its revisions again.
+    numbers = [int(key.rpartition("-")[2]) + 1 for key in graph.nodes(ontology.RUN)["id"]]
+    run = f"{method}-{max([graph.revision, *numbers])}"
     now = datetime.now(UTC).replace(tzinfo=None)
     written_by = {"id": run, "at": now, "method": method, "version": version}
     graph.put_nodes(ontology.RUN, pd.DataFrame([{**written_by, "revision": graph.revision}]))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lotcause.project.base import DEFAULT_STORE, FilePath
 from lotcause.project.claims import Claims
 from lotcause.project.exchange import Exchange
+from lotcause.project.inquiry import Inquiry
 from lotcause.project.loading import Loading
 from lotcause.project.tracing import METHODS, Tracing
 
@@ -25,7 +26,7 @@ __all__ = ["DEFAULT_STORE", "METHODS", "QUERY_SECONDS", "Project"]
 QUERY_SECONDS = 30.0
 
 
-class Project(Loading, Tracing, Claims, Exchange):
+class Project(Loading, Tracing, Inquiry, Claims, Exchange):
     """One plant's graph. Warnings and progress go to the `lotcause` logger."""
 
     def run(

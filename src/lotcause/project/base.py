@@ -12,6 +12,7 @@ from lotcause.kg.refusals import never_written
 if TYPE_CHECKING:
     from lotcause.kg.store import Snapshot
     from lotcause.schema.batches import BatchTable
+    from lotcause.schema.claims import Claim
     from lotcause.schema.plant import Plant
 
 FilePath = str | os.PathLike[str]
@@ -36,6 +37,12 @@ class OnStore:
         if plant := read_plant(graph):
             return plant
         raise never_written(self._store)
+
+    def _knowledge(self) -> tuple[BatchTable, list[Claim]]:
+        from lotcause.kg.claims import read_claims
+
+        with self._store.read() as graph:
+            return self._history(graph), read_claims(graph)
 
     def _history(self, graph: Snapshot) -> BatchTable:
         from lotcause.kg.observations import read_batches

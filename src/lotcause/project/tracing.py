@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from lotcause import __version__
 from lotcause.errors import InputError
 from lotcause.project.base import FilePath, OnStore, log
-from lotcause.schema.names import quoted
+from lotcause.schema.names import listing, quoted
 from lotcause.schema.summaries import Score
 
 if TYPE_CHECKING:
     from lotcause.schema.diagnosis import Diagnosis
 
-METHODS = ("hybrid",)
+METHODS = ("hybrid", "discrete")
 
 
 class Tracing(OnStore):
@@ -29,41 +29,65 @@ class Tracing(OnStore):
         where: Mapping[str, str] | None = None,
         since: str | date | None = None,
         until: str | date | None = None,
+        as_of: str | date | None = None,
     ) -> list[Diagnosis]:
         """Rank the causes of each selected defect, and record them in the graph.
 
-        The selection chooses what is traced; the network is learned from every batch.
+        The selection chooses what is traced; the network is learned from every batch. A named
+        batch with no defect is traced too, but not recorded; with `as_of`, nothing is.
         """
-        from lotcause.inference.tracing import Tracer
+        from lotcause.inference.credibility import credibility
+        from lotcause.inference.methods import diagnose
         from lotcause.kg.causes import write_trace
-        from lotcause.schema.selection import select
+        from lotcause.kg.claims import read_claims, write_credibility
+        from lotcause.schema.selection import as_it_stood, select
 
         _check_method(method)
         if top < 1:
             raise InputError(f"top should be 1 or more, not {top}.")
+        ids = [batches] if isinstance(batches, str) else list(map(str, batches))
+        if as_of:
+            history, claims = self._knowledge()
+            chosen = select(history, ids, where, since, until)
+            history, claims = as_it_stood(history, claims, as_of)
+            if later := [batch for batch in ids if batch not in history.values.index]:
+                raise InputError(f"Batch {listing(later)} had not been made by {as_of}.")
+            return diagnose(method, history, claims, chosen, top=top, complaints=bool(ids))[0]
         self.plant()  # a mistyped store is reported, not created
         with self._store.write() as graph:
-            history = self._history(graph)
-            ids = [batches] if isinstance(batches, str) else list(map(str, batches))
+            history, claims = self._history(graph), read_claims(graph)
             chosen = select(history, ids, where, since, until)
-            tracer = Tracer(history)
-            diagnoses, links = tracer.diagnose(chosen, top=top), tracer.network.links()
+            found, links = diagnose(method, history, claims, chosen, top=top, complaints=bool(ids))
             log.info("Writing the graph")
-            write_trace(graph, diagnoses, links, method=method, version=__version__)
-        return diagnoses
+            defects = [diagnosis for diagnosis in found if diagnosis.state != "ok"]
+            write_trace(graph, defects, links, method=method, version=__version__)
+            if claims:
+                write_credibility(graph, credibility(history, claims))
+        return found
 
-    def evaluate(self, truth: FilePath, *, method: str = "hybrid") -> Score:
-        """Trace every defect, store nothing, and score the rankings against known causes."""
-        from lotcause.inference.evaluation import DEEPEST_RANK, score_diagnoses
-        from lotcause.inference.tracing import Tracer
+    def evaluate(
+        self, truth: FilePath | None = None, *, method: str = "hybrid", published: bool = False
+    ) -> Score:
+        """Score the rankings against the causes in `truth`, or else against the confirmed ones.
+
+        `published` asks instead how well the discrete method predicts mined claims that it was
+        not given. Nothing is stored.
+        """
+        from lotcause.inference.methods import score_method
         from lotcause.ingestion.truth import read_truth
 
         _check_method(method)
-        with self._store.read() as graph:
-            history = self._history(graph)
-        known = read_truth(Path(truth), history.plant)
-        diagnoses = Tracer(history).diagnose(top=DEEPEST_RANK)
-        return score_diagnoses(diagnoses, known)
+        if truth and published:
+            raise InputError("The published protocol takes no truth file.")
+        history, claims = self._knowledge()
+        if published:
+            from lotcause.inference.discrete import published_protocol
+
+            score = published_protocol(history, claims)
+            log.warning("This is the discrete method's agreement with mined claims, not the truth.")
+            return score
+        known = read_truth(Path(truth), history.plant) if truth else None
+        return score_method(method, history, claims, known)
 
 
 def _check_method(method: str) -> None:

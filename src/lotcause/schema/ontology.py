@@ -272,6 +272,7 @@ _CAUSE = (
     Property("path", "text", "The strongest path from it to the quality."),
     Property("compared_with", "integer", "How many good batches it was compared with."),
     Property("conditions", "text", "The conditions that those batches share."),
+    Property("batches_earlier", "integer", "For a late effect, how far back `value` was read."),
 )
 
 MADE_UNDER = EdgeType("MADE_UNDER", BATCH, CONDITION, "observed", "The batch's conditions.")

@@ -81,6 +81,7 @@ class Plant(_Section):
     qualities: tuple[Quality, ...] = ()
     categories: Names = ()
     units: dict[str, str] = {}
+    alike: dict[str, tuple[Names, ...]] = {}
     aliases: dict[str, Names] = {}
     missing: Words = ()
     decimal: Literal[".", ","] | None = None
@@ -160,6 +161,7 @@ class Plant(_Section):
             problems += [f"{key}: {quoted(name)} is there twice" for name in repeated]
         for key, names, known, what in (
             ("categories", self.categories, (*self.parameters, *self.conditions), "a parameter"),
+            ("alike", tuple(self.alike), self.conditions, "a condition"),
             ("units", tuple(self.units), tuple(keys), "a column that this file names"),
             ("aliases", tuple(self.aliases), tuple(self.spellings), "a parameter or a quality"),
         ):

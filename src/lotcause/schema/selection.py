@@ -47,7 +47,7 @@ def as_it_stood(
         raise InputError(f"No batch had been made by {moment}.")
     # A claim has only a day, which counts once it is over.
     last_day = (_span(moment)[1] + pd.Timedelta(microseconds=1)).date() - timedelta(days=1)
-    dated = [(claim, claim.stated_on) for claim in claims]
+    dated = [(claim, claim.reviewed_on or claim.stated_on) for claim in claims]
     known = [claim for claim, day in dated if day and day <= last_day]
     return replace(table, values=table.values.loc[made]), known
 

@@ -125,8 +125,7 @@ def subgraphs(
         settled, defects = defects[enough[group[defects]]], defects[~enough[group[defects]]]
         for number in np.unique(group[settled]):
             own = settled[group[settled] == number]
-            shared = list(classes.conditions[classes.of_batch[own[0]]].items())[:depth]
-            conditions = {kind: value for kind, value in shared if value}
+            conditions = classes.shared(classes.of_batch[own[0]], depth)
             rows = np.flatnonzero(usable & (group == number))
             found.append(Subgraph(outcome, conditions, rows, own))
     return found
