@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from lotcause.errors import InputError, LotcauseError
 from lotcause.schema.claims import Claim
@@ -12,6 +12,17 @@ from lotcause.schema.rows import Rows
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+FIGURES = (
+    "quality",
+    "good",
+    "defects",
+    "claims",
+    "specificity",
+    "sensitivity",
+    "g_mean",
+    "p_value",
+)
 
 
 class ForestUnavailableError(LotcauseError):
@@ -35,6 +46,9 @@ class Rule:
         if not isinstance(self.n, int) or self.n < 1:
             raise InputError(f"n should be a whole number of 1 or more, not {self.n}.")
 
+    def __str__(self) -> str:
+        return f"p={self.p:g}, k={self.k:g}, n={self.n}"
+
 
 @dataclass(frozen=True)
 class QualityReport:
@@ -54,6 +68,10 @@ class QualityReport:
     note: str | None = None
     """Why some or all of its defects have no claims."""
 
+    @property
+    def figures(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in FIGURES)
+
 
 @dataclass(frozen=True)
 class ShapSummary:
@@ -70,8 +88,7 @@ class ShapSummary:
 
 @dataclass(frozen=True)
 class Tuning:
-    against: str
-    """`confirmed causes`, or `held-out mined claims`."""
+    against: Literal["confirmed causes", "held-out mined claims"]
     mrr_before: float
     mrr: float
 
@@ -96,15 +113,8 @@ class ExportedNetwork:
 
 def report_rows(mined: Mined) -> Rows:
     """A row for each quality, as `mine` prints them."""
-    figures = (
-        *("quality", "good", "defects", "claims"),
-        *("specificity", "sensitivity", "g_mean", "p_value"),
-    )
     rule = mined.rule
     return Rows(
-        (*figures, "p", "k", "n", "note"),
-        [
-            (*(getattr(r, name) for name in figures), rule.p, rule.k, rule.n, r.note)
-            for r in mined.reports
-        ],
+        (*FIGURES, "p", "k", "n", "note"),
+        [(*report.figures, rule.p, rule.k, rule.n, report.note) for report in mined.reports],
     )

@@ -26,7 +26,7 @@ def test_claims_name_the_planted_cause_of_each_defect():
     assert {claim.batch for claim in mined.claims if claim.state == "low"} == set(low)
     for claim in mined.claims:
         assert claim.counts and claim.value > 0 and claim.probability > 0.65
-        assert claim.model in map(str, GRID)
+        assert claim.model in [f"{settings}; p=0.65, k=1.5, n=2" for settings in GRID]
     (report,) = mined.reports
     assert (report.good, report.defects, report.claims, report.note) == (540, 60, 60, None)
     assert report.sensitivity == 1 and report.specificity > 0.95
@@ -200,4 +200,4 @@ def test_the_wide_search_tries_other_forests():
     faulty = plant_fault(frame, "x1", slice(0, None, 6))
     mined = mine(history_of(frame), wide=True)
     assert blamed(mined) == {(batch, "x1") for batch in faulty}
-    assert not {claim.model for claim in mined.claims} & set(map(str, GRID))
+    assert all("trees=100" in claim.model for claim in mined.claims)

@@ -56,7 +56,7 @@ def apply_rule(candidates: Iterable[Candidate], rule: Rule) -> list[Claim]:
             state=found.state,
             value=float(f"{value:.4g}"),
             probability=round(found.probability, 4),
-            model=found.model,
+            model=f"{found.model}; {rule}",
         )
         for found in candidates
         if found.probability > rule.p

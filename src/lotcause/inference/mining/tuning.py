@@ -45,7 +45,7 @@ def tune_rule(
 
     @cache
     def mrr(rule: Rule) -> float:
-        log.info("Trying p=%g, k=%g, n=%d", rule.p, rule.k, rule.n)
+        log.info("Trying %s", rule)
         claims = apply_rule(candidates, rule)
         if by_people:
             return score_causes(observations, claims, confirmed).mrr or 0.0
@@ -57,5 +57,6 @@ def tune_rule(
     for name, choices in CHOICES.items():
         # A tie goes to the first, which is the rule as it stands.
         rule = max([rule, *(replace(rule, **{name: choice}) for choice in choices)], key=mrr)
-    against = "confirmed causes" if by_people else "held-out mined claims"
-    return rule, Tuning(against, mrr(start), mrr(rule))
+    return rule, Tuning(
+        "confirmed causes" if by_people else "held-out mined claims", mrr(start), mrr(rule)
+    )
