@@ -82,8 +82,8 @@ def test_series_that_merely_drift_seldom_beat_chance():
 def test_folds_are_even_and_keep_neighbours_together():
     folds = deal_folds([np.arange(120), np.arange(120, 126)], 127)
     assert np.bincount(folds[:120]).tolist() == [40, 40, 40]
-    assert np.count_nonzero(np.diff(folds[:120])) == 11
-    assert folds[120:].tolist() == [0, 1, 2, 0, 1, 2, -1]
+    assert np.count_nonzero(np.diff(folds[:120])) == 2
+    assert folds[120:].tolist() == [0, 0, 1, 1, 2, 2, -1]
 
 
 MINE = """

@@ -77,6 +77,19 @@ def test_recognising_the_product_that_fails_most_is_not_beating_chance():
     assert not mined.claims
 
 
+def test_parameters_that_wander_beside_a_wandering_quality_get_no_claims():
+    for seed in range(12):
+        frame = ordinary(600, 20, seed).cumsum()
+        frame["y"] = np.where(frame["y"] > frame["y"].quantile(0.9), 9.0, 0.0)
+        assert not mine(history_of(frame)).claims
+
+
+def test_one_run_of_defects_with_a_clear_cause_beats_chance():
+    frame = ordinary(200)
+    faulty = plant_fault(frame, "x1", slice(30))
+    assert blamed(mine(history_of(frame))) == {(batch, "x1") for batch in faulty}
+
+
 def test_no_forest_learns_from_a_batch_that_it_scores(monkeypatch):
     frame = ordinary()
     plant_fault(frame, "x1", slice(0, None, 20))

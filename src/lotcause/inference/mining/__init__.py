@@ -51,4 +51,4 @@ def mine(
 def _with_count(report: QualityReport, claims: int, rule: Rule) -> QualityReport:
     if claims or report.note:
         return replace(report, claims=claims)
-    return replace(report, note=f"No defect was predicted with a probability above {rule.p:g}.")
+    return replace(report, note=f"No recorded value gave a defect a probability above {rule.p:g}.")

@@ -10,23 +10,22 @@ from lotcause.inference.arrays import Floats, Indices, Mask
 
 FOLDS = 3
 SIGNIFICANT = 0.01
-_RUNS_PER_FOLD = 4
 _LONGEST_LAG = 50
 # Each fold is scored by a forest that learned from the others, so a chance likeness between two
 # defects is counted twice.
 _SHARED_TRAINING = 2.0
 _NEWTON_STEPS = 25
+_ROUNDING = 1e-12
 
 
 def deal_folds(groups: Iterable[Indices], batches: int) -> Indices:
-    """Each group, given in time order, is dealt out in runs. A batch in no group gets -1.
+    """Each group, given in time order, is cut into equal periods. A batch in no group gets -1.
 
     Neighbours share raw materials and weather: shuffled, they would give each other away.
     """
     folds = np.full(batches, -1)
     for rows in groups:
-        runs = min(FOLDS * _RUNS_PER_FOLD, len(rows))
-        folds[rows] = np.arange(len(rows)) * runs // len(rows) % FOLDS
+        folds[rows] = np.arange(len(rows)) * FOLDS // len(rows)
     return folds
 
 
@@ -74,7 +73,9 @@ def chance_of(votes: Floats, is_defect: Mask, strata: Indices) -> float:
     variance = float((squares / np.maximum(sizes - 1, 1)).sum())
     if variance == 0:
         return 1.0
-    variance *= _SHARED_TRAINING * _serial_inflation(ranks, labels)
+    # Votes that follow a run of defects are not drifting: drift is what the labels leave of them.
+    leftover = ranks - labels * (ranks @ labels) / (labels @ labels)
+    variance *= _SHARED_TRAINING * _serial_inflation(leftover, labels)
     return math.erfc(float(ranks @ labels) / math.sqrt(2 * variance)) / 2
 
 
@@ -82,4 +83,5 @@ def _serial_inflation(first: Floats, second: Floats) -> float:
     """Bartlett's factor: two series that each drift agree by chance more than shuffled ones do."""
     lags = range(1, min(_LONGEST_LAG, len(first) // 10) + 1)
     shared = sum((first[lag:] @ first[:-lag]) * (second[lag:] @ second[:-lag]) for lag in lags)
-    return max(1.0, 1 + 2 * float(shared / (first @ first) / (second @ second)))
+    scale = float((first @ first) * (second @ second))
+    return 1 + 2 * max(float(shared), 0) / scale if scale > _ROUNDING else 1.0
