@@ -18,13 +18,14 @@ def groups():
 
 
 def test_shap_values_are_those_of_the_shap_package(groups):
+    import lightgbm
     import shap
 
     table = np.vstack(groups)
     table[::7, 1] = np.nan
     forest = Forest(table, np.arange(340) < 40, GRID[0])
     # Given LightGBM's own model, shap would only hand the work back to it.
-    explainer = shap.TreeExplainer(forest.booster)
+    explainer = shap.TreeExplainer(lightgbm.Booster(model_str=forest.booster.model_to_string()))
     explainer.model.model_type = "internal"
     summed = explainer.shap_values(table, check_additivity=False)
     found = forest.shap(table)
