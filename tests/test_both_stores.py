@@ -1,10 +1,12 @@
 """The same files give the same answers, and the same graph, on both stores."""
 
 import json
+from datetime import datetime
 
 import pytest
 from click.testing import CliRunner
 
+from lotcause import Project
 from lotcause.cli import main
 from lotcause.simulate.mill import hot_strip_mill
 from lotcause.simulate.process import simulate
@@ -52,4 +54,6 @@ def test_a_time_given_with_an_offset_is_compared_in_utc(store_location, write):
     lotcause(store_location, "ingest", file, "--plant", plant)
     cypher = "MATCH (b:Batch) WHERE b.made_at >= $since RETURN b.id AS id"
     found = lotcause(store_location, "query", cypher, "--param", "since=2026-03-01T08:00:00+02:00")
+    since = datetime.fromisoformat("2026-03-01T08:00:00+02:00")
+    assert list(Project(store_location).query(cypher, {"since": since})) == found
     assert found == [{"id": "late"}]

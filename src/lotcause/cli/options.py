@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,17 +32,9 @@ def _typed_pairs(
         try:
             return json.loads(text, parse_constant=str)
         except ValueError:
-            return _in_utc(text)
+            return text
 
     return {name: typed(text) for name, text in pairs(context, option, given).items()}
-
-
-def _in_utc(text: str) -> str:
-    """The graph's times are in UTC, and Ladybug would drop the offset of one given as text."""
-    with suppress(ValueError, OverflowError):
-        if ":" in text and (time := datetime.fromisoformat(text)).tzinfo:
-            return time.astimezone(UTC).replace(tzinfo=None).isoformat()
-    return text
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -3,11 +3,8 @@
 import pandas as pd
 
 from lotcause.schema.batches import DTYPES, value_type
-from lotcause.schema.ontology import EDGE_TYPES, NODE_TYPES, EdgeType, NodeType, ValueType
+from lotcause.schema.ontology import EdgeType, Kind, NodeType, ValueType
 
-Kind = NodeType | EdgeType
-
-KINDS: tuple[Kind, ...] = (*NODE_TYPES, *EDGE_TYPES)
 ENDS = ["source", "target"]
 
 

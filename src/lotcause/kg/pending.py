@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 
 import pandas as pd
 
-from lotcause.kg.frames import Kind, conform
+from lotcause.kg.frames import conform
 from lotcause.schema.batches import among
-from lotcause.schema.ontology import EDGE_TYPES, EdgeType, NodeType
+from lotcause.schema.ontology import EDGE_TYPES, EdgeType, Kind, NodeType
 
 
 class PendingChanges:

@@ -1,10 +1,23 @@
-"""Turns a query's answer into values that JSON can hold, in the same shapes on every store."""
+"""Gives a query's parameters and its answer the same plain shapes on every store."""
 
 import math
-from collections.abc import Callable
-from datetime import date, time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
+
+
+def in_utc(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The graph's times are naive UTC, and Ladybug would drop a parameter's offset."""
+
+    def converted(value: Any) -> Any:
+        with suppress(ValueError, OverflowError):
+            if ":" in str(value) and (at := datetime.fromisoformat(str(value))).tzinfo:
+                return at.astimezone(UTC).replace(tzinfo=None).isoformat()
+        return value
+
+    return {name: converted(value) for name, value in parameters.items()}
 
 
 def plain(value: Any, unwrap: Callable[[Any], Any]) -> Any:

@@ -12,6 +12,7 @@ from lotcause.errors import LotcauseError, StoreError
 from lotcause.kg.cypher_guard import reading_query
 from lotcause.kg.embedded.generations import Generation, Generations
 from lotcause.kg.embedded.query_process import run_query
+from lotcause.kg.plain import in_utc
 from lotcause.kg.refusals import never_written
 from lotcause.kg.store import FORMAT_VERSION, Snapshot, Transaction
 from lotcause.schema.rows import Rows
@@ -51,7 +52,7 @@ class EmbeddedStore:
                     transaction.save(self._generations.path(base.revision), draft)
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Rows:
-        checked = reading_query(cypher, parameters)
+        checked, parameters = reading_query(cypher, parameters), in_utc(parameters)
 
         def run(generation: Generation) -> Rows:
             if generation.revision == 0:

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 
 from lotcause.kg.embedded.database import execute
-from lotcause.kg.frames import ENDS, Kind, conform
+from lotcause.kg.frames import ENDS, conform
 from lotcause.schema.batches import value_type
-from lotcause.schema.ontology import EDGE_TYPES, EdgeType, NodeType
+from lotcause.schema.ontology import EDGE_TYPES, EdgeType, Kind, NodeType
 
 _COLUMN_TYPES = {"text": "STRING", "number": "DOUBLE", "integer": "INT64", "time": "TIMESTAMP"}
 

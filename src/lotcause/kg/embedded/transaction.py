@@ -7,9 +7,9 @@ import ladybug
 
 from lotcause.kg.embedded.database import connect
 from lotcause.kg.embedded.tables import read_table, with_dependants, write_tables
-from lotcause.kg.frames import KINDS, conform
+from lotcause.kg.frames import conform
 from lotcause.kg.pending import PendingChanges
-from lotcause.schema.ontology import BATCH
+from lotcause.schema.ontology import BATCH, KINDS
 
 # Dropped tables leave holes in a file, so now and then it is built anew instead of copied.
 _REBUILD_EVERY = 10

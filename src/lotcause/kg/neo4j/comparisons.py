@@ -11,10 +11,9 @@ from typing import Any
 
 from lotcause.errors import QueryError
 from lotcause.kg.cypher_guard import split_tokens
-from lotcause.kg.frames import KINDS
 from lotcause.kg.neo4j.state import Columns
 from lotcause.schema.names import quoted
-from lotcause.schema.ontology import ValueType
+from lotcause.schema.ontology import KINDS, ValueType
 
 _NEARBY_TOKENS = 40
 _LONGEST_NAME = 200

@@ -7,7 +7,6 @@ from functools import partial
 
 from neo4j.exceptions import ClientError, Neo4jError
 
-from lotcause.kg.frames import KINDS
 from lotcause.kg.neo4j import statements, undo
 from lotcause.kg.neo4j.connection import Connection
 from lotcause.kg.neo4j.lease import Lease
@@ -16,7 +15,7 @@ from lotcause.kg.neo4j.snapshot import StoredFrames
 from lotcause.kg.neo4j.state import State, begin_load, end_load
 from lotcause.kg.pending import PendingChanges
 from lotcause.schema.batches import value_type
-from lotcause.schema.ontology import NODE_TYPES
+from lotcause.schema.ontology import KINDS, NODE_TYPES
 
 _STORE_CONSTRAINT = "lotcause_store_id"
 

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lotcause.kg.frames import Kind
 from lotcause.kg.neo4j import statements
 from lotcause.kg.neo4j.connection import Runner
 from lotcause.schema.batches import among
-from lotcause.schema.ontology import EdgeType, NodeType
+from lotcause.schema.ontology import EdgeType, Kind, NodeType
 
 # What one transaction writes, or one page reads. Larger pieces were no faster.
 MOST_ROWS = 10_000

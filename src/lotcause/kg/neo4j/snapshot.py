@@ -5,13 +5,13 @@ from itertools import chain
 import pandas as pd
 
 from lotcause.errors import StoreBusyError, StoreError
-from lotcause.kg.frames import Kind, conform
+from lotcause.kg.frames import conform
 from lotcause.kg.neo4j import statements, undo
 from lotcause.kg.neo4j.connection import Connection, Runner, first_line
 from lotcause.kg.neo4j.patches import key_column, rows_at_a_time
 from lotcause.kg.neo4j.state import State, read_state
 from lotcause.schema.batches import DTYPES, among
-from lotcause.schema.ontology import NodeType
+from lotcause.schema.ontology import Kind, NodeType
 
 
 class StoredFrames:

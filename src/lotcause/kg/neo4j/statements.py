@@ -4,8 +4,7 @@ Only the ontology's names are written into a statement. A plant's column names t
 parameters, like its data.
 """
 
-from lotcause.kg.frames import Kind
-from lotcause.schema.ontology import BATCH, NODE_TYPES, EdgeType, NodeType
+from lotcause.schema.ontology import BATCH, NODE_TYPES, EdgeType, Kind, NodeType
 
 
 def own_label(kind: NodeType) -> str:

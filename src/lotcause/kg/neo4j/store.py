@@ -14,6 +14,7 @@ from lotcause.kg.neo4j.query import run_query
 from lotcause.kg.neo4j.snapshot import StoredFrames
 from lotcause.kg.neo4j.state import State, inspect, read_state
 from lotcause.kg.pending import PendingChanges
+from lotcause.kg.plain import in_utc
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema.rows import Rows
 
@@ -49,7 +50,7 @@ class Neo4jStore:
                     load.commit(lease, stored, pending)
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Rows:
-        checked = reading_query(cypher, parameters)
+        checked, parameters = reading_query(cypher, parameters), in_utc(parameters)
         with self._open() as (connection, state):
             cast = with_casts(checked, parameters, state.columns)
             return run_query(connection, cast, dict(parameters), timeout, self._patience)

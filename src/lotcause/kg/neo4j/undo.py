@@ -4,10 +4,9 @@ import io
 
 import pandas as pd
 
-from lotcause.kg.frames import KINDS, Kind
 from lotcause.kg.neo4j.connection import Runner
 from lotcause.kg.neo4j.patches import Patch
-from lotcause.schema.ontology import NodeType
+from lotcause.schema.ontology import KINDS, Kind, NodeType
 
 # How many writes may overtake a reader before it has to start again.
 KEPT_REVISIONS = 4
