@@ -286,6 +286,7 @@ def test_from_minutes_to_a_confirmed_claim_on_the_command_line(project, location
     soot, heat = json.loads(read.stdout)
     assert list(soot)[:7] == ["id", "cause", "quality", "state", "stance", "status", "quote"]
     assert "2 proposals to review" in read.stderr
+    assert run(location, "confirm", "--batch", "1").exit_code == 2
     assert run(location, "confirm", soot["id"]).exit_code == 0
     assert run(location, "reject", heat["id"], "--comment", "=wrong").exit_code == 0
     assert run(location, "confirm", "--batch", "1", "--cause", "soot").exit_code == 0

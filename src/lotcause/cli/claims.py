@@ -95,6 +95,8 @@ def _review_command(verb: str, review: Callable[..., list[Claim]]) -> None:
     @options.store
     @options.output_format
     def command(ids: tuple[str, ...], store: str, output_format: str, **verdict: Any) -> None:
+        if not (ids or (verdict["batch"] and verdict["cause"])):
+            raise click.UsageError("Give the ids of claims, or --batch and --cause.")
         project = Project(store)
         _print_claims(project, review(project, ids, **verdict), output_format)
 
