@@ -94,10 +94,10 @@ def test_without_openmp_mining_says_so_and_can_be_skipped(
     assert "OpenMP" in caplog.text
 
 
-def test_the_discrete_method_on_the_mill(reference_data, store_location):
-    folder, project = reference_data / "mill", Project(store_location)
+def test_the_discrete_method_on_the_mill(reference_data, tmp_path):
+    folder, project = reference_data / "mill", Project(tmp_path / "store")
     project.ingest(folder / "batches.csv", folder / "plant.toml")
-    claims = Mining(store_location).mine().claims
+    claims = Mining(tmp_path / "store").mine().claims
     with project._store.read() as graph:
         history = project._history(graph)
     truth = read_truth(folder / "truth.csv", history.plant)
@@ -108,8 +108,8 @@ def test_the_discrete_method_on_the_mill(reference_data, store_location):
     assert len(right) > 0.85 * len(explained) > 50
 
 
-def test_the_tablet_plant_gets_no_claims(reference_data, store_location):
+def test_the_tablet_plant_gets_no_claims(reference_data, tmp_path):
     folder = reference_data / "pharma"
-    Project(store_location).ingest(sorted(folder.glob("*.csv")), folder / "plant.toml")
-    mined = Mining(store_location).mine()
+    Project(tmp_path / "store").ingest(sorted(folder.glob("*.csv")), folder / "plant.toml")
+    mined = Mining(tmp_path / "store").mine()
     assert not mined.claims and "does not beat chance" in mined.reports[0].note
