@@ -14,6 +14,8 @@ from lotcause.cli import main
 from lotcause.kg import open_store
 from lotcause.kg.claims import read_claims, replace_mined
 from lotcause.schema.claims import SHAP, Claim
+from lotcause.simulate.mill import hot_strip_mill
+from lotcause.simulate.process import simulate
 
 PLANT = """name = "kiln"
 batch = "lot"
@@ -300,3 +302,16 @@ def test_from_minutes_to_a_confirmed_claim_on_the_command_line(project, location
     assert [table[0].split()[-1], table[1].split()[0], len(table)] == ["quote", heat["id"], 2]
     mistyped = run(location, "list", "--source", "firing tem")
     assert (mistyped.exit_code, 'Did you mean "firing team"' in mistyped.stderr) == (1, True)
+
+
+def test_run_mines_and_keeps_a_verdict_on_a_mined_claim(tmp_path):
+    simulate(hot_strip_mill(), 2_000, seed=1).write(tmp_path)
+    project, files = (
+        Project(tmp_path / "store"),
+        (tmp_path / "batches.csv", tmp_path / "plant.toml"),
+    )
+    project.run(*files)
+    first, *rest = project.claims(source=SHAP)
+    [rejected] = project.reject(first.id, author="lab")
+    project.run(*files)
+    assert project.claims(source=SHAP) == [rejected, *rest]

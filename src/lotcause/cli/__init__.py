@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lotcause import __version__
-from lotcause.cli import claims, commands, demo, exchange, inquiry
+from lotcause.cli import claims, commands, demo, exchange, inquiry, mining
 from lotcause.cli.messages import printable, reporting
 from lotcause.errors import LotcauseError
 
@@ -27,6 +27,7 @@ class _Commands(click.Group):
     commands=[
         demo.demo,
         commands.ingest,
+        mining.mine,
         commands.trace,
         commands.run,
         inquiry.what_if,
@@ -35,6 +36,7 @@ class _Commands(click.Group):
         commands.query,
         claims.claims,
         commands.evaluate,
+        mining.network,
         exchange.export,
         exchange.import_,
         exchange.check,

@@ -14,6 +14,7 @@ from lotcause.project.claims import Claims
 from lotcause.project.exchange import Exchange
 from lotcause.project.inquiry import Inquiry
 from lotcause.project.loading import Loading
+from lotcause.project.mining import Mining
 from lotcause.project.tracing import METHODS, Tracing
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ __all__ = ["DEFAULT_STORE", "METHODS", "QUERY_SECONDS", "Project"]
 QUERY_SECONDS = 30.0
 
 
-class Project(Loading, Tracing, Inquiry, Claims, Exchange):
+class Project(Loading, Mining, Tracing, Inquiry, Claims, Exchange):
     """One plant's graph. Warnings and progress go to the `lotcause` logger."""
 
     def run(
@@ -35,8 +36,9 @@ class Project(Loading, Tracing, Inquiry, Claims, Exchange):
         plant: FilePath | Plant | None = None,
         **trace_options: Any,
     ) -> list[Diagnosis]:
-        """`ingest`, then `trace` with `trace_options`."""
+        """`ingest`, `mine`, then `trace` with `trace_options`."""
         self.ingest(files, plant)
+        self.mine_if_possible()
         return self.trace(**trace_options)
 
     def query(
