@@ -18,6 +18,7 @@ from lotcause.schema.plant import Quality
 _SURELY_DISTURBED = 0.95
 _WORTH_LISTING_PROBABILITY = 0.005
 _WORTH_LISTING_SHARE = 0.05
+_OPEN_QUESTION = 0.25  # with this chance of an unrecorded fault, nobody is told to relax
 _FEWEST_IN_CLASS = 5
 _FEWEST_CLASSES_TO_BORROW_FROM = 6
 _THIN_HISTORY = 0.4  # no cause is called likely for a class that is all but unknown
@@ -142,6 +143,6 @@ class Ranker:
 def _verdict(probability: Floats) -> Verdict:
     recorded, unexplained = float(probability[:-1].max(initial=0)), float(probability[-1])
     nothing = float(np.prod(1 - probability))
-    if nothing > max(recorded, unexplained):
-        return "ordinary variation"
-    return "explained" if recorded >= unexplained else "unexplained"
+    if recorded >= max(unexplained, nothing):
+        return "explained"
+    return "unexplained" if unexplained > max(recorded, _OPEN_QUESTION) else "ordinary variation"
