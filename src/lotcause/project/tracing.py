@@ -52,6 +52,10 @@ class Tracing(OnStore):
             history, claims = as_it_stood(history, claims, as_of)
             if later := [batch for batch in ids if batch not in history.values.index]:
                 raise InputError(f"Batch {listing(later)} had not been made by {as_of}.")
+            if method == "discrete":  # it needs claims, and the stored ones have seen later batches
+                from lotcause.inference.mining import mine
+
+                claims += mine(history).claims
             return diagnose(method, history, claims, chosen, top=top, complaints=bool(ids))[0]
         self.plant()  # a mistyped store is reported, not created
         with self._store.write() as graph:

@@ -17,7 +17,7 @@ _WORTH_A_MENTION = 0.05
 _WITHIN_SCATTER = 3.0
 _VERDICTS = {
     "explained": "Explained.",
-    "unexplained": "Unexplained: nothing that is recorded accounts for it.",
+    "unexplained": "Unexplained: no recorded cause is shown to account for it.",
     "ordinary variation": "Ordinary variation: no single thing went wrong.",
     "too little history": "Too little history to say why.",
 }
