@@ -11,6 +11,7 @@ from lotcause.cli.diagnoses import print_diagnoses
 from lotcause.cli.messages import say
 from lotcause.cli.output import print_lines, print_record, print_rows
 from lotcause.project import QUERY_SECONDS, Project
+from lotcause.report.mining import describe_mining
 from lotcause.report.wording import describe_ingest
 
 
@@ -55,9 +56,11 @@ def trace(batches: tuple[str, ...], store: str, output_format: str, **tracing: A
 def run(
     files: tuple[Path, ...], plant: Path | None, store: str, output_format: str, **tracing: Any
 ) -> None:
-    """Load files and trace every defect."""
+    """Load files, mine claims and trace every defect."""
     project = Project(store)
     say(describe_ingest(project.ingest(files, plant)))
+    if mined := project.mine_if_possible():
+        say(describe_mining(mined))
     print_diagnoses(project, project.trace(**tracing), output_format)
 
 

@@ -8,7 +8,7 @@ import click
 from lotcause.cli import options
 from lotcause.cli.messages import printable, say
 from lotcause.cli.output import print_lines, print_rows, table_lines
-from lotcause.project.mining import Mining
+from lotcause.project import Project
 from lotcause.report.mining import describe_mining, describe_tuning, figure_rows
 from lotcause.schema.mining import Rule, report_rows
 
@@ -49,7 +49,7 @@ def mine(store: str, output_format: str, **mining: Any) -> None:
     They replace the last mined claims, except those that a person has confirmed or rejected. The
     figures are measured on held-out batches.
     """
-    mined = Mining(store).mine(**mining)
+    mined = Project(store).mine(**mining)
     if output_format == "table":
         notes = [f"{report.quality}: {report.note}" for report in mined.reports if report.note]
         print_lines([*table_lines(figure_rows(mined)), *map(printable, notes)])
@@ -71,4 +71,4 @@ def network(batch: str, path: Path, quality: str | None, store: str, output_form
 
     Prints what each node stands for, the batch's evidence, and the posteriors that follow.
     """
-    print_rows(Mining(store).network(batch, path, quality=quality).nodes, output_format)
+    print_rows(Project(store).network(batch, path, quality=quality).nodes, output_format)
