@@ -4,9 +4,12 @@ import csv
 import json
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 
 from lotcause import Project
+from lotcause.ingestion.historian.kept import pack
+from lotcause.ingestion.historian.trend import Trend
 from lotcause.kg import open_store
 from lotcause.kg.causes import write_trace
 from lotcause.kg.whole import read_graph
@@ -45,7 +48,19 @@ COLUMNS += ["thickness", "thickness_max", "surface"]
 BATCHES = [
     ["007", "2026-03-01 08:00", "soft", "A", 0.1 + 0.2, "=1+1", 10, 4, 1.5, 2, "clean"],
     ["7", "2026-03-01 09:00", "soft", "B", 1e-7, "@home", 11, "", 2.5, 2, "clean"],
-    [ODD_BATCH, "2026-03-02 08:00", "hard", "C", 1e22, 'a "b"\\\nc', 12, "", 0.5, 2, "scratched"],
+    [
+        ODD_BATCH,
+        "2026-03-02 08:00",
+        "hard",
+        "C",
+        1e22,
+        'a "b"\\\nc',
+        12,
+        "",
+        "<0.5",
+        2,
+        "scratched",
+    ],
     ["=cmd", "2026-03-02 09:30", "hard", "C", "", "<r>x</r>", -13, "", 2, 2, ""],
     ["late", "", "soft", "A", 90, "http://x.example", 14, "", 1, "", "clean"],
 ]
@@ -88,7 +103,8 @@ def build(location, folder):
     with open_store(location).write() as graph:
         write_trace(graph, diagnoses, links, method="hybrid", version="0.1.0")
         graph.put_nodes(o.RUN, graph.nodes(o.RUN).assign(at=datetime(2026, 3, 3, 1, 2, 3, 4)))
-        graph.replace_edges(o.MADE_FROM, edges(("late", "007")))
+        graph.replace_edges(o.MADE_FROM, edges(("late", "007")).assign(share=0.5))
+        add_records(graph)
         add_claim(graph, "c1", "speed", (o.ABOUT_RESULT, THICK), "day shift")
         add_claim(graph, "c2", HEAT, (o.ABOUT_QUALITY, "surface"), "=manual", under=["grade/C"])
         add_claim(graph, "c3", "Batch", (o.ABOUT_PARAMETER, "speed"), "=manual", stance="refutes")
@@ -98,6 +114,20 @@ def build(location, folder):
 
 def edges(*ends):
     return pd.DataFrame(list(ends), columns=["source", "target"])
+
+
+def add_records(graph):
+    """What a lab, a table of limits and a historian bring."""
+    day = datetime(2026, 3, 1)
+    test = {"id": "t1", "batch": "7", "name": "thickness", "value": 9.0, "censored": ">"}
+    test |= {"text": "=bent", "unit": "mm", "at": day, "sample": "s 1", "status": "void"}
+    graph.put_nodes(o.TEST, pd.DataFrame([test | {"arrival": 0}]))
+    graph.replace_edges(o.HAS_TEST, edges(("7", "t1")))
+    limits = {"id": "s1", "quality": "thickness", "product": "{}", "lower": 1.0, "upper": 2.0}
+    limits |= {"since": day, "until": datetime(2026, 4, 1)}
+    graph.put_nodes(o.SPECIFICATION, pd.DataFrame([limits]))
+    graph.replace_edges(o.LIMITS, edges(("s1", "thickness")))
+    graph.put_nodes(o.SAMPLES, pack({"TI 1": Trend(np.array([0, 10**6]), np.ones(2))}, None))
 
 
 def add_claim(graph, key, cause, about, source, *, stance="supports", status="confirmed", under=()):

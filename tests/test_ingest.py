@@ -1,8 +1,10 @@
 """Project.ingest, seen through the graph."""
 
 import pytest
+from click.testing import CliRunner
 
 from lotcause import InputError, Project
+from lotcause.cli import main
 from lotcause.kg import open_store
 from lotcause.schema import ontology
 
@@ -150,3 +152,66 @@ def test_a_refused_load_leaves_the_store_as_it_was(ingest, text, plant, message)
     with pytest.raises(InputError, match=message):
         ingest(text, plant)
     assert ingest(HEADER + ROWS).revision == 1
+
+
+SOURCES = """name = "kiln"
+batch = "lot"
+time = "fire_start"
+conditions = "grade"
+parents = [{ kind = "clay", key = "clay", share = "kg" }]
+steps = [{ name = "dig", on = "clay", readings = "water" }, { name = "fire", tags = "T" }]
+qualities = [{ name = "lead" }]
+lab = { time = "at" }
+historian = { gap = "1d" }
+specifications = { product = "grade", since = "from", upper = "most" }
+"""
+EXPORTS = {
+    "lab": "lot,test,value,at\n1,lead,9,2026-03-02\n1,lead,<0.01,2026-03-03\n2,lead,>7,2026-03-03",
+    "historian": "tag,time,value\nT,2026-03-01 09:00,900\nT,2026-03-01 12:30,1000",
+    "limits": "grade,quality,from,most\nA,lead,2026-01-01,0.05",
+    "clay": "clay,water\n1,10\n2,20",
+    "recipes": "lot,clay,kg\n1,1,3\n1,2,1\n2,2,4",
+    "lots": "lot,grade,fire_start,fire_end\n1,A,2026-03-01 10:00,2026-03-01 11:00\n"
+    "2,A,2026-03-01 12:00,2026-03-01 13:00",
+}
+
+
+def test_every_source_meets_in_the_graph_and_a_change_to_any_withdraws_the_diagnosis(
+    project, write, ask, store_location
+):
+    plant = write("plant.toml", SOURCES)
+    files = [write(f"{name}.csv", text) for name, text in EXPORTS.items()]
+    project.ingest(files[:3], plant)
+    loaded = project.ingest(files[3:])
+    assert (loaded.batches, loaded.defects) == (2, 1)
+    assert project.ingest(files).revision == loaded.revision
+    assert ask(
+        "MATCH (b:Batch)-[:HAS_RESULT]->(r:Result)-[:MEASURES]->()<-[:LIMITS]-(s:Specification) "
+        "RETURN b.id, b.water, b.fire_T_mean, r.censored, r.value, r.state, s.upper"
+    ) == [("1", 12.5, 900, "<", 0.01, "ok", 0.05), ("2", 20, 950, ">", 7, "high", 0.05)]
+    assert not project.check()
+
+    for change in (
+        "clay,water\n2,21",
+        "tag,time,value\nT,2026-03-01 12:45,0",
+        "grade,quality,from,most\nA,lead,2026-02-01,0.04",
+    ):
+        assert [diagnosis.batch for diagnosis in project.trace()] == ["2"]
+        project.ingest(write("change.csv", change))
+        with open_store(store_location).read() as graph:
+            assert graph.edges(ontology.LIKELY_CAUSE).empty
+
+
+def test_a_dry_run_shows_what_would_change_and_writes_nothing(write, tmp_path):
+    store = ["--store", str(tmp_path / "store"), "--plant", str(write("plant.toml", PLANT))]
+
+    def ingest(text, *options):
+        return CliRunner().invoke(main, ["ingest", str(write("a.csv", text)), *store, *options])
+
+    assert "3 new" in ingest(HEADER + ROWS, "--dry-run").stdout
+    assert not (tmp_path / "store").exists()
+    ingest(HEADER + ROWS)
+    shown = ingest("lot,heat,crew\n8,4,z\n9,1,x", "--dry-run").stdout
+    assert '"8": heat blank -> 4, crew "x" -> "z".' in shown
+    assert 'New: "9".' in shown
+    assert "0 changed, 3 unchanged" in ingest(HEADER + ROWS).stdout

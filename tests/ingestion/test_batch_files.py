@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lotcause.errors import InputError
-from lotcause.ingestion import delimited
+from lotcause.ingestion.tables import delimited, limits
+from lotcause.ingestion.tables.encoding import guess_encoding
 
 CLEAN = """lot,made,heat,crew,mass
 007,2026-03-21 08:00,1250.5,Müller,1999
@@ -52,6 +53,7 @@ SAME = {
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-8 mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "title": "Kiln 2, March\nexported by the lab\n\n" + CLEAN,
     "units row": "\n".join([HEADER, ",,°C,,kg", *ROWS]),
     "totals row": CLEAN + "Total,,2230.75,,4012.5\n",
@@ -82,7 +84,30 @@ def test_an_older_encoding_is_named_and_can_be_set(load):
     data = CLEAN.replace("Müller", "Иванов").replace("día", "ночь").encode("cp1251")
     assert load(data, encoding="cp1251")[0].crew.tolist() == ["Иванов", "ночь", "Иванов"]
     with pytest.raises(InputError, match=r"row 2: the text is not utf-8.*`encoding = "):
-        load(data)
+        load(data, encoding="utf-8")
+    assert load(CLEAN.encode("utf-8-sig"), encoding="cp1251")[0].crew["8"] == "día"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "day", "night"),
+    [
+        ("gbk", "甲班白天", "乙班夜间"),
+        ("cp949", "주간 근무조", "야간 근무조"),
+        ("cp1251", "день", "ночь"),
+    ],
+)
+def test_an_older_encoding_is_guessed_and_the_guess_is_shown(load, encoding, day, night):
+    values, notes = load(replaced(CLEAN, ("Müller", day), ("día", night)).encode(encoding))
+    assert values.crew.tolist() == [day, night, day]
+    assert f'"{day}, {night}". If that is garbled, set `encoding`' in notes
+
+
+@given(st.text(st.characters(codec="utf-8"), min_size=1), st.integers(0, 3))
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=100)
+def test_any_valid_utf8_is_taken_for_utf8(write, text, place):
+    # The sample that is judged ends near byte 131,072, maybe inside a character.
+    data = ("lot,x\n" + "1,2\n" * 32_766 * (place > 0) + " " * place + text).encode()
+    assert guess_encoding(write("a.csv", data)) == ("utf-8", "")
 
 
 @pytest.mark.parametrize("crew", ["犁扳筋巴", "\x1b[32mlaté", "63 ℃ 👨\u200d🎨", "Иванов"])
@@ -92,14 +117,14 @@ def test_utf8_is_never_taken_for_another_encoding(load, crew):
 
 def test_all_bad_cells_are_reported_at_once(load):
     first = column("heat", "1", "20 1OO", "3", "inf", "5", "#DIV/0!", "7")
-    second = "Title\n\nlot,made,mass\n1,yesterday,1\n\n2,2026-02-30,<5\n,2026-01-01,2\n"
+    second = "Title\n\nlot,made,mass\n1,yesterday,1\n\n2,2026-02-30,<LOD\n,2026-01-01,2\n"
     with pytest.raises(InputError) as raised:
         load(first, second)
     lines = [line.rpartition(".csv, ")[2] for line in str(raised.value).splitlines()]
     assert lines[:4] == [
         'row 3, column "heat": "20 1OO" is not a number (2 more like it: rows 5, 7).',
         'row 7, column "lot": the cell is blank, but is the batch key.',
-        'row 6, column "mass": "<5" is not a number.',
+        'row 6, column "mass": "<LOD" is not a number.',
         'row 4, column "made": "yesterday" is not a date (1 more like it: row 6).',
     ]
     assert lines[4].startswith("Nothing was loaded.")
@@ -127,7 +152,7 @@ def test_an_ambiguous_file_names_the_setting_that_settles_it(load, text, setting
     [
         ("", "is empty"),
         (HEADER, "has a header but no rows"),
-        (b"PK\x03\x04\x14\x00\x06\x00", "Save it as CSV"),
+        (b"PK\x03\x04\x14\x00\x06\x00", "cannot be opened as a workbook"),
         ("lott,heat\n1,2", 'no column "lot".*Did you mean "lott"'),
         ("lot,heat,heat\n1,2,3", 'columns 2 and 3 are both named "heat"'),
         (CLEAN.replace("heat", "heta"), r'steps\[fire\].settings.*"heat".*Did you mean "heta"'),
@@ -150,8 +175,12 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(load, text, message):
         load(text)
 
 
+def test_a_minus_sign_may_come_last(load):
+    assert load(column("heat", "3,5-", "1.250,5", "-"))[0].heat.dropna().tolist() == [-3.5, 1250.5]
+
+
 def test_a_file_over_the_limit_is_refused(load, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="over the limit"):
         load(CLEAN)
 
@@ -202,3 +231,50 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(load, start, length
         assert ".csv" in str(error)
     else:
         assert len(values) >= 2
+
+
+@pytest.mark.parametrize("size", [1, 7, 40])
+def test_blocks_of_any_size_give_the_same_rows_and_row_numbers(load, monkeypatch, size):
+    text = CLEAN.replace("día", '"two\nlines"').replace("\n", "\r\n")
+    whole = load(text)[0]
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", size)
+    assert load(text)[0].equals(whole)
+    with pytest.raises(InputError, match='row 4, column "mass"'):
+        load(text.replace(",12\r", ",twelve\r"))
+
+
+def test_a_file_with_no_header_or_other_names_is_described_under_files(load):
+    with pytest.raises(InputError, match="no header, name its `columns`"):
+        load("\n".join(ROWS))
+    files = [{"match": "A.*", "columns": HEADER.split(",")}, {"match": "b.csv", "decimal": ","}]
+    assert load("\n".join(ROWS), files=files)[0].equals(load(CLEAN)[0])
+    assert load(CLEAN, files=files)[0].equals(load(CLEAN)[0])
+    renamed = [{"rename": {"charge": "lot"}}]
+    assert load(CLEAN.replace("lot", "Charge"), files=renamed)[0].equals(load(CLEAN)[0])
+    lined_up = load("lot   heat\n  1    2.5 \n 10   13.0", files=[{"separator": " "}])[0]
+    assert lined_up.heat.to_dict() == {"1": 2.5, "10": 13}
+
+
+def test_rows_with_no_key_go_by_their_file_and_place(load):
+    values, _ = load("Title\nheat,mass\n1,5\n\n2,6", "heat,mass\n3,7", batch="(row)")
+    assert values.heat.to_dict() == {"a:1": 1, "a:2": 2, "b:1": 3}
+
+
+def test_a_units_row_that_contradicts_the_description_is_pointed_out(load):
+    notes = load("\n".join([HEADER, ",,°F,,kg", *ROWS]), units={"heat": "°C", "mass": "kg"})[1]
+    assert 'gives "heat" in "°F", but [units] says "°C"' in notes
+    assert '"mass" in' not in notes
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [
+        ("MAX_FILE_COLUMNS", "4 columns"),
+        ("MAX_TABLE_CELLS", "4 cells"),
+        ("MAX_ROW_BYTES", "one row"),
+    ],
+)
+def test_a_table_over_a_limit_is_refused(load, monkeypatch, limit, message):
+    monkeypatch.setattr(limits, limit, 4)
+    with pytest.raises(InputError, match=f"over the limit of .*{message}"):
+        load(CLEAN)

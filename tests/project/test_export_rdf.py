@@ -83,7 +83,7 @@ def test_sosa_and_qudt_terms_answer_with_no_reasoner(exported):
         """SELECT ?id ?value { ?o a sosa:Observation ; sosa:hasSimpleResult ?value ;
            sosa:observedProperty/qudt:hasUnit unit:MilliM ; sosa:hasFeatureOfInterest ?b .
            ?b a sosa:FeatureOfInterest ; lc:Batch.id ?id }""",
-    ) == {(row[0], row[8]) for row in BATCHES}
+    ) == {(row[0], float(str(row[8]).lstrip("<"))) for row in BATCHES}
     units = ask(exported, "SELECT ?name ?u { ?p lc:Parameter.name ?name ; qudt:hasUnit ?u }")
     assert units == {(HEAT, "http://qudt.org/vocab/unit/DEG_C")}
 

@@ -8,7 +8,7 @@ import click
 
 from lotcause.cli import options
 from lotcause.cli.diagnoses import print_diagnoses
-from lotcause.cli.messages import say
+from lotcause.cli.messages import printable, say
 from lotcause.cli.output import print_lines, print_record, print_rows
 from lotcause.project import QUERY_SECONDS, Project
 from lotcause.report.mining import describe_mining
@@ -17,16 +17,21 @@ from lotcause.report.wording import describe_ingest
 
 @click.command()
 @options.loading
+@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 @options.store
 @options.output_format
-def ingest(files: tuple[Path, ...], plant: Path | None, store: str, output_format: str) -> None:
-    """Load or update batches from CSV files.
+def ingest(
+    files: tuple[Path, ...], plant: Path | None, dry_run: bool, store: str, output_format: str
+) -> None:
+    """Load batches, lab results, historian exports and limits.
 
-    Several files are joined on the batch key. If any cell is bad, nothing is loaded.
+    Files are CSV, workbooks or Parquet. Their columns tell which source of plant.toml each is, and
+    they are joined on the batch key. If any cell is bad, nothing is loaded.
     """
-    ingested = Project(store).ingest(files, plant)
+    ingested = Project(store).ingest(files, plant, dry_run=dry_run)
     if output_format == "table":
-        print_lines([describe_ingest(ingested)])
+        opening = ["Nothing was written. Without --dry-run:"] if dry_run else []
+        print_lines([*opening, describe_ingest(ingested), *map(printable, ingested.changes)])
     else:
         print_record(asdict(ingested), output_format)
 

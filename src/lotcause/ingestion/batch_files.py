@@ -1,115 +1,87 @@
-"""Reads a plant's files into typed tables, one row per batch."""
+"""Reads tables that have a row for each batch into typed columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from lotcause.ingestion.categories import read_text
-from lotcause.ingestion.delimited import Sheet, read_sheet
-from lotcause.ingestion.numbers import holds_numbers, read_numbers
+from lotcause.ingestion.genealogy import batch_keys, read_links
+from lotcause.ingestion.numbers import holds_numbers
 from lotcause.ingestion.problems import Problems
-from lotcause.ingestion.times import read_times
-from lotcause.schema.names import (
-    compound_key,
-    counted,
-    did_you_mean,
-    fold,
-    listing,
-    nearest,
-    quoted,
-)
+from lotcause.ingestion.recognition import batch_file_columns, keyed_kinds
+from lotcause.ingestion.tables import Sheet, read_whole
+from lotcause.ingestion.tables.header import Header
+from lotcause.schema.names import did_you_mean, fold, nearest, quoted
 from lotcause.schema.plant import Plant
+from lotcause.schema.sources import PRODUCT, censored_column
 
-_SUMMARY_ROW = r"(?i)(grand |sub)?(totals?|sum|summe|average|mean|合计|总计)\s*:?"
 _MISSPELLING = 0.75  # how like an unused column a name must be to pass for a slip
 
 
 @dataclass(frozen=True)
 class BatchFile:
     path: Path
+    kind: str
     ids: pd.Series
     values: pd.DataFrame
     """Like `ids`, indexed by row number."""
 
 
 def read_batch_files(
-    paths: Sequence[Path], plant: Plant, stored_types: Mapping[str, str]
-) -> tuple[list[BatchFile], list[str]]:
-    """The files, and notes for the user. Raises one InputError with every bad cell."""
-    sheets = [
-        _without_furniture(read_sheet(path, plant.batch, plant.columns, plant.encoding), plant)
-        for path in dict.fromkeys(paths)
-    ]
-    notes = [note for sheet in sheets for note in sheet.notes]
-    notes += [
-        f"{sheet.path}: ignored {counted(len(sheet.other_columns), 'column')} that the plant "
-        f"description does not name: {listing(sheet.other_columns, 20)}."
-        for sheet in sheets
-        if sheet.other_columns
-    ]
-    problems = Problems()
-    notes += _check_columns(sheets, plant, stored_types, problems)
+    headers: Sequence[Header], plant: Plant, stored_types: Mapping[str, str], problems: Problems
+) -> tuple[list[BatchFile], list[pd.DataFrame], list[str]]:
+    """The rows of each kind of batch in each file, the links between them, and notes."""
+    kinds = [keyed_kinds(header, plant) for header in headers]
+    sheets = [read_whole(h, _wanted(plant, k)) for h, k in zip(headers, kinds, strict=True)]
+    notes = [note for sheet in sheets for note in _remarks(sheet, plant)]
+    _check_columns(sheets, plant, stored_types, problems)
     types = {**stored_types, **plant.declared_types}
-    for name in plant.parameters:
-        columns = [sheet.cells[name] for sheet in sheets if name in sheet.cells]
-        if name not in types and columns:
-            numeric = holds_numbers(pd.concat(columns), plant.missing)
-            if numeric is None:
+    for name in (name for name in plant.parameters if name not in types):
+        if columns := [sheet.cells[name] for sheet in sheets if name in sheet.cells]:
+            missing = {word for sheet in sheets for word in sheet.layout.missing}
+            if (numeric := holds_numbers(pd.concat(columns), missing)) is None:
                 notes.append(f"Column {quoted(name)} is blank throughout.")
             else:
                 types[name] = "number" if numeric else "text"
-    files = [_typed(sheet, plant, types, problems) for sheet in sheets]
-    problems.raise_if_any()
-    return files, notes
+    files, links = [], []
+    for sheet, keyed in zip(sheets, kinds, strict=True):
+        ids = {kind: batch_keys(sheet, plant, kind, keyed, problems) for kind in keyed}
+        values = _typed(sheet, plant, keyed, types, problems)
+        for kind, keys in ids.items():
+            own = [n for name in plant.given_columns(kind) for n in (name, censored_column(name))]
+            rows = values.loc[keys.notna(), [name for name in own if name in values]]
+            files.append(BatchFile(sheet.path, kind, keys.dropna(), rows))
+        links += read_links(sheet, ids, plant, problems)
+    return files, links, notes
 
 
-def batch_ids(cells: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
-    parts = [cells[key].fillna("").str.normalize("NFC").tolist() for key in keys]
-    return pd.Series(list(map(compound_key, *parts)), index=cells.index, dtype="str")
+def _wanted(plant: Plant, kinds: Sequence[str]) -> list[str]:
+    usable = {name for kind in kinds for name in (*plant.key(kind), *plant.given_columns(kind))}
+    usable |= {p.share for p in plant.parents if p.share and {p.kind, p.of} <= set(kinds)}
+    return [name for name in batch_file_columns(plant) if name in usable]
 
 
-def _without_furniture(sheet: Sheet, plant: Plant) -> Sheet:
-    """Leave out the rows that are no batches: units, totals and repeats of the header."""
-    cells, key = sheet.cells, plant.batch[0]
-    kinds = {
-        "it repeats the header": cells.index[cells[key].str.lower() == key.lower()],
-        "it sums up the other rows": cells.index[cells[key].str.fullmatch(_SUMMARY_ROW)],
-        "it holds units": cells.index[: int(_starts_with_units(cells, plant))],
-    }
+def _remarks(sheet: Sheet, plant: Plant) -> list[str]:
     notes = [
-        f"{sheet.path}: skipped row {listing(rows.tolist())}, since {reason}."
-        for reason, rows in kinds.items()
-        if len(rows)
+        f"{sheet.path} gives {quoted(name)} in {quoted(unit)}, but [units] says "
+        f"{quoted(plant.units[name])}. The numbers were loaded as they stand."
+        for name, unit in sheet.units.items()
+        if fold(plant.units.get(name, unit)) != fold(unit)
     ]
-    if not notes:
-        return sheet
-    skipped = {row for rows in kinds.values() for row in rows}
-    return replace(sheet, cells=cells.drop(index=list(skipped)), notes=[*sheet.notes, *notes])
-
-
-def _starts_with_units(cells: pd.DataFrame, plant: Plant) -> bool:
-    if len(cells) < 2:
-        return False
-    first, second = cells.iloc[0], cells.iloc[1]
-    key = first[plant.batch[0]]
-    if isinstance(key, str) and fold(key).strip("[]()") not in ("-", "", "id", "no", "text"):
-        return False
-    above_numbers = first[second.str.fullmatch(r"[-+]?[\d.,]+")].dropna()
-    return len(above_numbers) > 0 and not above_numbers.str.fullmatch(r"[-+]?[\d.,]+").any()
+    return [*sheet.notes_with_ignored(), *notes]
 
 
 def _check_columns(
     sheets: Sequence[Sheet], plant: Plant, stored_types: Mapping[str, str], problems: Problems
-) -> list[str]:
+) -> None:
     """A column that no file has is either misspelled or due in a later file."""
     given = {name for sheet in sheets for name in sheet.cells.columns}
     unused = [name for sheet in sheets for name in sheet.other_columns]
-    absent = [name for name in plant.columns if name not in given and name not in stored_types]
+    absent = [n for n in plant.given_columns(PRODUCT) if n not in given and n not in stored_types]
     misspelled = [name for name in absent if nearest(name, unused, cutoff=_MISSPELLING)]
     needed = {name for q in plant.qualities if q.name in given for name in q.limit_columns}
-    if 2 * len(misspelled) >= len(absent):
+    if 2 * len(misspelled) >= len(absent) and not plant.sources:
         needed.update(misspelled)
     files = " or ".join(str(sheet.path) for sheet in sheets)
     for name in absent:
@@ -119,28 +91,21 @@ def _check_columns(
                 f"{quoted(name)} in {files}.{did_you_mean(name, unused)}"
             )
     for sheet in sheets:
-        if sheet.cells.empty:
-            problems.add(f"{sheet.path} has a header but no rows.")
-    if not absent:
-        return []
-    hint = did_you_mean(absent[0], unused) if len(absent) == 1 else ""
-    return [
-        f"No file has brought {counted(len(absent), 'column')} of the plant description, which "
-        f"cannot be traced until one does: {listing(absent)}.{hint}"
-    ]
+        sheet.require_rows(problems)
 
 
-def _typed(sheet: Sheet, plant: Plant, types: Mapping[str, str], problems: Problems) -> BatchFile:
-    path, cells = sheet.path, sheet.cells
-    for key in plant.batch:
-        problems.add_cells(path, cells[key][cells[key].isna()], "is blank, but is the batch key")
-    names = [name for name in plant.columns if name in cells and name in types]
-    numeric = cells[[name for name in names if types[name] == "number"]]
-    columns = read_numbers(path, numeric, plant.missing, plant.decimal, problems)
+def _typed(
+    sheet: Sheet, plant: Plant, kinds: Sequence[str], types: Mapping[str, str], problems: Problems
+) -> pd.DataFrame:
+    given = [name for kind in kinds for name in plant.given_columns(kind)]
+    names = [name for name in given if name in sheet.cells and name in types]
+    numeric = [name for name in names if types[name] == "number"]
+    measured = set(plant.measured)
+    bare, signs = sheet.uncensored([name for name in numeric if name in measured])
+    columns = bare.numbers(numeric, problems)
     for name in names:
         if types[name] != "number":
-            columns[name] = read_text(cells[name], plant.missing)
-        if types[name] == "time":
-            columns[name] = read_times(path, columns[name], plant.date_order, problems)
-    values = pd.DataFrame({name: columns[name] for name in names}, index=cells.index)
-    return BatchFile(path, batch_ids(cells, plant.batch), values)
+            is_time = types[name] == "time"
+            columns[name] = sheet.times(name, problems) if is_time else sheet.text(name)
+    columns |= {censored_column(name): found for name, found in signs.items()}
+    return pd.DataFrame(columns, index=sheet.cells.index)

@@ -1,6 +1,6 @@
 """Reads categories, and gives each one a single spelling."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -10,7 +10,8 @@ from lotcause.schema.batches import fold_category
 
 def read_text(cells: pd.Series, missing: Iterable[str]) -> pd.Series:
     blank = cells.str.lower().isin([*BLANK_WORDS, *(word.strip().lower() for word in missing)])
-    return cells.mask(blank).str.normalize("NFC")
+    cells = cells.mask(blank) if blank.any() else cells
+    return cells if cells.dropna().str.isascii().all() else cells.str.normalize("NFC")
 
 
 def respellings(cells: pd.Series, stored: Iterable[str]) -> dict[str, str]:
@@ -20,3 +21,12 @@ def respellings(cells: pd.Series, stored: Iterable[str]) -> dict[str, str]:
     for spelling in (*stored, *written):
         usual.setdefault(fold_category(spelling), spelling)
     return {odd: usual[fold_category(odd)] for odd in written if usual[fold_category(odd)] != odd}
+
+
+def known_as(cells: pd.Series, names: Mapping[str, str]) -> pd.Series:
+    """What `names` calls each cell, going by its exact spelling first; blank if nothing."""
+    known = {fold_category(written): name for written, name in names.items()} | dict(names)
+    found = {
+        word: known.get(word) or known.get(fold_category(word)) for word in cells.dropna().unique()
+    }
+    return cells.map(found).astype("str")

@@ -23,19 +23,22 @@ class Joined:
 
 
 def join(files: Sequence[BatchFile], stored: BatchTable) -> Joined:
+    if not files:
+        return Joined(stored.values.index[:0], {}, [])
     files, notes = _respelled(files, stored)
     ids = pd.Index(pd.concat([file.ids for file in files]).unique(), name="id")
     problems, columns = Problems(), {}
     keyed = [file.values.set_axis(pd.Index(file.ids)) for file in files]
-    for name in stored.plant.columns:
+    for name in stored.plant.held_columns:
         if parts := [values[name] for values in keyed if name in values]:
             cells = pd.concat(parts) if len(parts) > 1 else parts[0]
             columns[name] = cells if cells.index.is_unique else _agreed(cells, files, problems)
     problems.raise_if_any()
     for file in files:
-        if repeated := file.ids[file.ids.duplicated()].unique().tolist():
+        repeated = file.ids[file.ids.duplicated()].unique().tolist()
+        if repeated and len(file.values.columns):
             notes.append(f"{file.path}: rows that agree were merged for {listing(repeated)}.")
-    notes += _unmatched(files, ids, columns, stored) + _lookalikes(ids, stored.values.index)
+    notes += _unmatched(files, ids, columns, stored)
     return Joined(ids, columns, notes)
 
 
@@ -80,7 +83,8 @@ def _unmatched(
     for file in files:
         if len(file.ids.unique()) == len(ids):
             continue
-        own = [name for name in file.values.columns if len(columns[name]) < len(ids)]
+        named = file.values.columns.intersection(list(stored.plant.columns), sort=False)
+        own = [name for name in named if len(columns[name]) < len(ids)]
         if not own or frozenset(own) in told:
             continue
         told.add(frozenset(own))
@@ -94,7 +98,7 @@ def _unmatched(
     return notes
 
 
-def _lookalikes(ids: pd.Index, stored: pd.Index) -> list[str]:
+def lookalikes(ids: pd.Index, stored: pd.Index) -> list[str]:
     """Keys are text, so 007 is not 7; but a spreadsheet may have made one from the other."""
     fresh = ids.difference(stored, sort=False)
     if fresh.empty:

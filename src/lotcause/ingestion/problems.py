@@ -16,6 +16,9 @@ class Problems:
         self._lines: list[str] = []
         self._remedies: dict[str, None] = {}
 
+    def __len__(self) -> int:
+        return len(self._lines)
+
     def add(self, line: str, remedy: str = "") -> None:
         self._lines.append(line)
         self._remedies[remedy] = None

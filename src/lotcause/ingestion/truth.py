@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from lotcause.ingestion.batch_files import batch_ids
-from lotcause.ingestion.delimited import read_sheet
 from lotcause.ingestion.problems import Problems
-from lotcause.schema.names import did_you_mean, fold, quoted
+from lotcause.ingestion.tables import read_sheet
+from lotcause.ingestion.tables.sheet import batch_ids
+from lotcause.schema.layout import ROW_KEY
+from lotcause.schema.names import did_you_mean, quoted
 from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.schema.plant import Plant
 
@@ -14,8 +15,10 @@ _COLUMNS = ("quality", "cause")
 
 def read_truth(path: Path, plant: Plant) -> dict[tuple[str, str], set[str]]:
     """The causes of each (batch, quality). A row with a blank cause is passed over."""
-    sheet = read_sheet(path, _COLUMNS, ("batch", *plant.batch), plant.encoding)
-    cells, problems = sheet.cells.dropna(subset="cause"), Problems()
+    wanted = [name for name in ("batch", *plant.batch) if name != ROW_KEY]
+    sheet = read_sheet(path, _COLUMNS, wanted, plant.layout(path))
+    sheet = sheet.rows(sheet.cells["cause"].notna())
+    cells, problems = sheet.cells, Problems()
     keys = plant.batch if set(plant.batch) <= set(cells.columns) else ("batch",)
     if keys[0] not in cells:
         problems.add(f"{path} has no column {quoted('batch')}.")
@@ -24,9 +27,8 @@ def read_truth(path: Path, plant: Plant) -> dict[tuple[str, str], set[str]]:
         ("quality", [quality.name for quality in plant.qualities], "a quality"),
         ("cause", [*plant.parameters, UNEXPLAINED], "a parameter"),
     ):
-        known = {fold(name): name for name in names} | {name: name for name in names}
         written = cells[column].fillna("")
-        named[column] = written.map({w: known.get(w) or known.get(fold(w)) for w in written})
+        named[column] = sheet.named(column, {name: name for name in names})
         if len(unknown := written[named[column].isna()]):
             hint = did_you_mean(unknown.iloc[0], names).strip()
             problems.add_cells(path, unknown, f"is not {what} of this plant", hint)

@@ -8,15 +8,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from lotcause.kg import causes, claims
+from lotcause.kg import causes, claims, records
 from lotcause.kg.columns import property_names
 from lotcause.kg.frames import ENDS, conform
+from lotcause.kg.pending import PendingChanges
 from lotcause.kg.process import read_plant, replace_nodes, write_plant
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema import ontology
-from lotcause.schema.batches import BatchTable, Update, among, value_type
+from lotcause.schema.batches import DTYPES, BatchTable, Observed, Update, among, value_type
 from lotcause.schema.names import compound_key
 from lotcause.schema.plant import Plant
+from lotcause.schema.sources import PRODUCT
 
 
 def read_types(graph: Snapshot) -> dict[str, str]:
@@ -25,13 +27,33 @@ def read_types(graph: Snapshot) -> dict[str, str]:
 
 
 def read_batches(graph: Snapshot, plant: Plant) -> BatchTable:
-    """Every stored batch, with the columns that `plant` names."""
-    nodes = graph.nodes(ontology.BATCH).sort_values("arrival").set_index("id")
+    """Every stored product as models take it, which is with the parameters under `cap` capped."""
+    return read_as_stored(graph, plant).capped()
+
+
+def read_as_stored(graph: Snapshot, plant: Plant, kind: str = PRODUCT) -> BatchTable:
+    """Every stored batch of one kind, with the columns that `plant` names."""
+    plant, nodes = plant.part(kind), graph.nodes(ontology.BATCH)
+    nodes = nodes[nodes["kind"] == kind].sort_values("arrival").set_index("id")
     properties = _about_columns(graph, "property")
-    if plant.time:
+    if plant.time and len(nodes):
         properties[plant.time] = "made_at"
-    held = {name: properties[name] for name in plant.columns if properties.get(name) in nodes}
-    return BatchTable(plant, nodes[list(held.values())].set_axis(list(held), axis="columns"))
+    held = {name: properties[name] for name in plant.held_columns if properties.get(name) in nodes}
+    values = nodes[list(held.values())].set_axis(list(held), axis="columns")
+    for name, declared in plant.declared_types.items():
+        if declared == "time" and name in values and value_type(values[name]) == "text":
+            times = pd.to_datetime(values[name], format="ISO8601", errors="coerce")
+            values[name] = times.astype(DTYPES["time"])
+    return BatchTable(plant, values)
+
+
+def read_observed(graph: Snapshot, plant: Plant) -> Observed:
+    tables = {kind: read_as_stored(graph, plant, kind) for kind in plant.kinds}
+    return Observed(tables, records.read_records(graph))
+
+
+def nothing_observed(plant: Plant) -> Observed:
+    return read_observed(PendingChanges(0, lambda kind: conform(kind, None)), plant)
 
 
 def write_update(graph: Transaction, update: Update) -> dict[str, str]:
@@ -41,20 +63,21 @@ def write_update(graph: Transaction, update: Update) -> dict[str, str]:
         before = read_plant(graph)
         write_plant(graph, table.plant)
         update = replace(update, plant_changed=not (before and before.same_process(table.plant)))
-    if update.plant_changed:
-        written = table
-    else:
-        touched = among(table.values.index, update.added.append(update.changed))
-        written = BatchTable(table.plant, table.values[touched])
-    properties = _write_columns(graph, table)
-    _write_batches(graph, written, properties, table.values.index)
+    renamed: dict[str, str] = {}
+    for kind, part in update.by_kind.items():  # the products come last
+        written, ids = part.table, part.table.values.index
+        if not update.plant_changed:
+            touched = among(ids, part.added.append(part.changed))
+            written = BatchTable(written.plant, written.values[touched])
+        properties = _write_columns(graph, part.table)
+        _write_batches(graph, kind, written, properties, ids)
+        renamed |= {n: properties[n] for n in part.new_columns if properties.get(n, n) != n}
+    records.write_records(graph, update)
     _write_conditions(graph, written, table)
     _write_results(graph, written, whole=update.plant_changed)
     causes.withdraw_outdated(graph, update)
     claims.follow_update(graph, update)
-    return {
-        name: properties[name] for name in update.new_columns if properties.get(name, name) != name
-    }
+    return renamed
 
 
 def _about_columns(graph: Snapshot, fact: str) -> dict[str, str]:
@@ -65,21 +88,32 @@ def _about_columns(graph: Snapshot, fact: str) -> dict[str, str]:
 def _write_columns(graph: Transaction, table: BatchTable) -> dict[str, str]:
     names = [name for name in table.values.columns if name != table.plant.time]
     properties = property_names(names, _about_columns(graph, "property"))
-    rows = [(name, properties[name], value_type(table.values[name])) for name in names]
+    rows = [
+        (name, properties[name], value_type(_storable(table.values[name][:0]))) for name in names
+    ]
     graph.put_nodes(ontology.COLUMN, pd.DataFrame(rows, columns=["name", "property", "type"]))
     return {name: properties[name] for name in names}
 
 
+def _storable(column: pd.Series) -> pd.Series:
+    """A plant's own properties are numbers or text, so a step's times are held in ISO 8601."""
+    if value_type(column) != "time":
+        return column
+    return column.map(pd.Timestamp.isoformat, na_action="ignore").astype("str")
+
+
 def _write_batches(
-    graph: Transaction, table: BatchTable, properties: dict[str, str], arrivals: pd.Index
+    graph: Transaction, kind: str, table: BatchTable, properties: dict[str, str], arrivals: pd.Index
 ) -> None:
     ids = table.values.index
     declared = pd.DataFrame(
-        {"id": ids, "kind": "product", "arrival": arrivals.get_indexer(ids)}, index=ids
+        {"id": ids, "kind": kind, "arrival": arrivals.get_indexer(ids)}, index=ids
     )
     if table.plant.time:
         declared["made_at"] = table.column(table.plant.time)
     cells = table.values[list(properties)].rename(columns=properties)
+    for name in cells.select_dtypes("datetime").columns:
+        cells[name] = _storable(cells[name])
     graph.put_nodes(ontology.BATCH, pd.concat([declared, cells], axis=1).reset_index(drop=True))
 
 
@@ -121,7 +155,10 @@ def _write_results(graph: Transaction, table: BatchTable, *, whole: bool) -> Non
     for quality in table.plant.qualities:
         batches = table.values.index
         results = table.results(quality).assign(
-            id=causes.result_ids(batches, quality.name), batch=batches, quality=quality.name
+            id=causes.result_ids(batches, quality.name),
+            censored=table.censored(quality.name),
+            batch=batches,
+            quality=quality.name,
         )
         tested = table.column(quality.name).notna()
         parts.append(results[tested])

@@ -41,11 +41,14 @@ def star_schema(graph: Graph) -> Star:
         "claim_conditions": read.table(o.HOLDS_UNDER, "claim", "condition"),
         "influences": _influences(read),
         "made_from": read.table(o.MADE_FROM, "batch", "made_from"),
+        "tests": read.table(o.TEST, "test"),
+        "specifications": read.table(o.SPECIFICATION, "specification"),
         "sources": read.table(o.SOURCE, "source"),
         "runs": read.table(o.RUN, "run"),
     }
-    # These add nothing to the columns of `parameters` and `claims`.
-    covered = (o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER)
+    # These add nothing to the columns of other tables, and packed samples are no use in one.
+    covered = {o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER}
+    covered |= {o.HAS_TEST, o.LIMITS, o.SAMPLES}
     for kind in (kind for kind in read.unused if kind not in covered):
         tables[re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", table_name(kind)).lower()] = graph[kind]
     return tables

@@ -1,8 +1,8 @@
 """Batches as a table, and their results labelled against the limits."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lotcause.schema.names import fold
-from lotcause.schema.ontology import ValueType
+from lotcause.schema.ontology import EdgeType, NodeType, ValueType
 from lotcause.schema.plant import Plant, Quality
+from lotcause.schema.sources import PRODUCT, censored_column
 
 DEFECT_STATES = ("low", "high", "fail")
 DTYPES: dict[ValueType, Any] = {
@@ -20,6 +21,7 @@ DTYPES: dict[ValueType, Any] = {
     "integer": "Int64",
     "time": "datetime64[us]",
 }
+_FEWEST_TO_CAP = 20  # the quartiles of fewer like batches are too unsteady
 
 
 def value_type(column: pd.Series) -> ValueType:
@@ -38,11 +40,29 @@ def fold_category(text: str) -> str:
     return re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", fold(text))
 
 
+def rounded(values: pd.Series) -> pd.Series:
+    """Computed numbers without the noise of arithmetic, so that one on a limit stays on it."""
+    return values.map(lambda value: float(f"{value:.12g}")).astype("float64")
+
+
+def judge(value: pd.Series, lower: pd.Series, upper: pd.Series, censored: pd.Series) -> pd.Series:
+    """The state of each value. A bound such as <0.01 has one only if all that it allows agree."""
+    below, above = censored == "<", censored == ">"
+    low = ~above & ((value < lower) | (below & (value == lower)))
+    high = ~below & ((value > upper) | (above & (value == upper)))
+    # What is censored is an amount, so "less than" stops at zero.
+    open_below = below & ((value > upper) | (lower > 0) | (lower.notna() & (value <= 0)))
+    open_above = above & ((value < lower) | upper.notna())
+    judged = value.notna() & (lower.notna() | upper.notna()) & ~open_below & ~open_above
+    state = np.select([low, high], ["low", "high"], "ok")
+    return pd.Series(state, index=value.index, dtype="str").where(judged | low | high)
+
+
 @dataclass(frozen=True)
 class BatchTable:
     """A row per batch, indexed by id in order of arrival.
 
-    `values` has a column for each of the plant's columns that was ever loaded.
+    `values` has a column for each of the plant's `held_columns` that was ever loaded.
     """
 
     plant: Plant
@@ -65,13 +85,31 @@ class BatchTable:
         if quality.bad:
             bad = {fold_category(word) for word in quality.bad}
             failing = [word for word in tested.dropna().unique() if fold_category(word) in bad]
-            value, judged = self._limit(None), tested.notna()
-            state = np.where(tested.isin(failing), "fail", "ok")
+            value, state = self._limit(None), np.where(tested.isin(failing), "fail", "ok")
+            states = pd.Series(state, index=tested.index, dtype="str").where(tested.notna())
         else:
-            value, judged = tested, tested.notna() & (lower.notna() | upper.notna())
-            state = np.select([value < lower, value > upper], ["low", "high"], "ok")
-        states = pd.Series(state, index=tested.index, dtype="str").where(judged)
+            value, states = tested, judge(tested, lower, upper, self.censored(quality.name))
         return pd.DataFrame({"value": value, "lower": lower, "upper": upper, "state": states})
+
+    def censored(self, name: str) -> pd.Series:
+        """`<` or `>` for each batch whose value in a column is only a bound."""
+        if (signs := censored_column(name)) in self.values:
+            return self.values[signs]
+        return pd.Series(None, index=self.values.index, dtype="str")
+
+    def capped(self) -> "BatchTable":
+        """For modelling: the parameters under `cap`, pulled in to the fences of like batches."""
+        plant, numbers = self.plant, self.values.select_dtypes("float64")
+        if not (names := [name for name in plant.cap if name in numbers]):
+            return self
+        like = [self.column(kind).fillna("") for kind in plant.conditions]
+        groups = numbers[names].groupby(like or [pd.Series(0, index=numbers.index)])
+        first, third = (groups.transform("quantile", share) for share in (0.25, 0.75))
+        steady = (third > first) & (groups.transform("count") >= _FEWEST_TO_CAP)
+        reach = (plant.cap_at * (third - first)).where(steady)
+        values = self.values.copy(deep=False)
+        values[names] = numbers[names].clip(first - reach, third + reach)
+        return BatchTable(plant, values)
 
     def count_defects(self) -> int:
         return sum(
@@ -85,6 +123,19 @@ class BatchTable:
         return pd.Series(limit, index=self.values.index, dtype="float64")
 
 
+Records = Mapping[NodeType | EdgeType, pd.DataFrame]
+"""What sources bring besides cells, as the graph holds it: tests, specifications and so on."""
+
+
+@dataclass(frozen=True)
+class Observed:
+    """All that ingests have loaded."""
+
+    tables: Mapping[str, BatchTable]
+    """For each kind of batch."""
+    records: Records
+
+
 @dataclass(frozen=True)
 class Update:
     """The stored batches with an ingest applied, and which of them it changes."""
@@ -94,7 +145,18 @@ class Update:
     changed: pd.Index
     new_columns: tuple[str, ...]
     plant_changed: bool
+    parents: Mapping[str, "Update"] = field(default_factory=dict)
+    """The same for each other kind of batch."""
+    records: Records = field(default_factory=dict)
+    """In full, each kind of record that changes."""
+
+    @property
+    def by_kind(self) -> dict[str, "Update"]:
+        return {**self.parents, PRODUCT: self}
 
     @property
     def is_empty(self) -> bool:
-        return not (len(self.added) or len(self.changed) or self.new_columns or self.plant_changed)
+        return not (self.plant_changed or self.records) and not any(
+            len(part.added) or len(part.changed) or part.new_columns
+            for part in self.by_kind.values()
+        )

@@ -80,6 +80,12 @@ def _key(name: str, meaning: str) -> Property:
     return Property(name, "text", meaning, required=True)
 
 
+_CENSORED = Property("censored", "text", "Set when `value` is only a bound.", choices=("<", ">"))
+_LIMITS = (
+    Property("lower", "number", "The lower limit.", not_above="upper"),
+    Property("upper", "number", "The upper limit."),
+)
+
 PLANT = NodeType(
     "Plant",
     "observed",
@@ -104,15 +110,17 @@ BATCH = NodeType(
     "observed",
     "One thing that was made. It also has a property for each Column.",
     (
-        _key("id", "The key columns, joined by `/` when there are several."),
-        Property("kind", "text", "`product` for a batch that the plant made.", required=True),
+        _key("id", "The key columns, joined by `/`. A parent's starts with its kind: `slab/7`."),
+        Property("kind", "text", "`product`, or a `kind` under `[[parents]]`.", required=True),
         Property(
             "made_at",
             "time",
-            "When it was made, in UTC if the file gave an offset.",
+            "When it was made, in UTC if there was an offset or a `timezone`.",
             aligned=("prov:generatedAtTime",),
         ),
-        Property("arrival", "integer", "Its place in the order of loading, from 0.", True, least=0),
+        Property(
+            "arrival", "integer", "Its place in the order of loading its kind.", True, least=0
+        ),
     ),
     open=True,
     aligned=("sosa:FeatureOfInterest", "prov:Entity"),
@@ -147,11 +155,55 @@ RESULT = NodeType(
             "What was measured; null for a quality given as a verdict.",
             aligned=("sosa:hasSimpleResult",),
         ),
-        Property("lower", "number", "The lower limit.", not_above="upper"),
-        Property("upper", "number", "The upper limit."),
-        Property("state", "text", "Null when the batch has no limit at all.", choices=STATES),
+        _CENSORED,
+        *_LIMITS,
+        Property("state", "text", "Null when no limit settles it.", choices=STATES),
     ),
     aligned=("sosa:Observation",),
+)
+TEST = NodeType(
+    "Test",
+    "observed",
+    "One row of a lab's results. The current one gives its batch the value of that column.",
+    (
+        _key("id", "Its batch, name, time, sample, result and unit, joined by `/`."),
+        Property("batch", "text", "The id of its Batch.", required=True),
+        Property("name", "text", "The quality or parameter that was tested.", required=True),
+        Property("value", "number", "What was measured, in the lab's own unit."),
+        _CENSORED,
+        Property("text", "text", "The result, if it is no number."),
+        Property("unit", "text", "As the lab wrote it."),
+        Property("at", "time", "When it was tested."),
+        Property("sample", "text", "The lab's name for the sample."),
+        Property("status", "text", "Whether it counts.", True, ("current", "superseded", "void")),
+        Property("arrival", "integer", "Its place in the order of loading.", True, least=0),
+    ),
+)
+SPECIFICATION = NodeType(
+    "Specification",
+    "observed",
+    "One revision of the limits of one quality, for one product.",
+    (
+        _key("id", "Its quality, product and start, joined by `/`."),
+        Property("quality", "text", "The quality.", required=True),
+        Property("product", "text", "The conditions that it holds under, in JSON.", True),
+        Property("since", "time", "When it came into force; null for always."),
+        Property("until", "time", "The first moment that it no longer covers, if one was given."),
+        *_LIMITS,
+    ),
+)
+SAMPLES = NodeType(
+    "Samples",
+    "observed",
+    "Some of a historian's newest samples, kept for steps that are loaded later.",
+    (
+        _key("id", "`tag/since`."),
+        Property("tag", "text", "The historian's name for the tag.", required=True),
+        Property("since", "time", "The time of the first.", required=True),
+        Property("until", "time", "The time of the last.", required=True),
+        Property("samples", "integer", "How many there are.", True, least=1),
+        Property("packed", "text", "Their times and values, compressed.", required=True),
+    ),
 )
 PARAMETER = NodeType(
     "Parameter",
@@ -291,6 +343,7 @@ MADE_FROM = EdgeType(
     BATCH,
     "observed",
     "The slab or lot it came from.",
+    (Property("share", "number", "How much of it went in, in the file's unit.", least=0),),
     aligned=("prov:wasDerivedFrom",),
 )
 HAS_RESULT = EdgeType(
@@ -298,9 +351,15 @@ HAS_RESULT = EdgeType(
     BATCH,
     RESULT,
     "observed",
-    "The batch's tests.",
+    "The batch's current results.",
     sources="one",
     aligned=("^sosa:hasFeatureOfInterest",),
+)
+HAS_TEST = EdgeType(
+    "HAS_TEST", BATCH, TEST, "observed", "Every lab test of the batch.", sources="one"
+)
+LIMITS = EdgeType(
+    "LIMITS", SPECIFICATION, QUALITY, "observed", "What it limits.", targets="at most one"
 )
 MEASURES = EdgeType(
     "MEASURES",

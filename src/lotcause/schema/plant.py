@@ -1,58 +1,87 @@
 """The plant description: which column is what."""
 
-import codecs
 import math
 from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from lotcause.schema.layout import Layout, Notation, layout_of
 from lotcause.schema.names import did_you_mean, fold, quoted
 from lotcause.schema.ontology import UNEXPLAINED
+from lotcause.schema.sections import Name, Names, Section, Words, checked_name
+from lotcause.schema.sources import (
+    PRODUCT,
+    Historian,
+    Lab,
+    Lags,
+    Parent,
+    Range,
+    Source,
+    Specifications,
+    StepLog,
+    Tags,
+    censored_column,
+    dated_limit_columns,
+)
 
 MAX_COLUMNS = 5_000
 
 
-def _name(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError(f"should be a name in quotes, not {value!r}")
-    return value.strip()
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _word(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _limit(value: object) -> float | str | None:
     if value is None or isinstance(value, str):
-        return value and _name(value)
+        return value and checked_name(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
         raise ValueError(f"should be a number, or a column's name in quotes, not {value!r}")
     return float(value)
 
 
-Name = Annotated[str, BeforeValidator(_name)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
-Words = Annotated[tuple[Annotated[str, BeforeValidator(_word)], ...], BeforeValidator(_as_list)]
 Limit = Annotated[float | str | None, BeforeValidator(_limit)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Step(_Section):
+class Step(Section):
     name: Name
     settings: Names = ()
     readings: Names = ()
     equipment: Name | None = None
+    on: Name = PRODUCT
+    """The kind of batch that goes through it."""
+    tags: Tags = Field(default_factory=dict)
+    """The name that each goes by here, and the historian's."""
+    start: Name | None = None
+    end: Name | None = None
+    before: Lags | None = None
+    """In place of `start` and `end`: how long before the batch's time they are, in seconds."""
+
+    @model_validator(mode="after")
+    def _window_makes_sense(self) -> Self:
+        if bool(self.start) != bool(self.end) or (self.start and self.before):
+            raise ValueError("give both `start` and `end`, or else `before`")
+        if self.before and self.before[0] <= self.before[1]:
+            raise ValueError('`before` starts with the longer time, as in ["2h", "30min"]')
+        return self
+
+    @property
+    def duration_column(self) -> str:
+        return f"{self.name}_duration"
+
+    def summary_column(self, tag: str, summary: str) -> str:
+        return f"{self.name}_{tag}_{summary}"
+
+    def coverage_column(self, tag: str) -> str:
+        """Holds the share of the step that the tag's samples reach, good or bad."""
+        return self.summary_column(tag, "coverage")
+
+    def worked_out(self, historian: Historian | None) -> list[str]:
+        """The parameters that come from its window and its tags."""
+        summaries = historian.summaries if historian else ()
+        names = [self.summary_column(tag, summary) for tag in self.tags for summary in summaries]
+        return [*names, self.duration_column] if self.start else names
 
 
-class Quality(_Section):
+class Quality(Section):
     name: Name
     lower: Limit = None
     upper: Limit = None
@@ -72,21 +101,26 @@ class Quality(_Section):
         return tuple(limit for limit in (self.lower, self.upper) if isinstance(limit, str))
 
 
-class Plant(_Section):
+class Plant(Notation):
     name: Name
     batch: Names = Field(min_length=1)
     time: Name | None = None
     conditions: Names = ()
+    lab: Lab | None = None
+    historian: Historian | None = None
+    step_log: StepLog | None = None
+    specifications: Specifications | None = None
+    parents: tuple[Parent, ...] = ()
     steps: tuple[Step, ...] = ()
     qualities: tuple[Quality, ...] = ()
     categories: Names = ()
-    units: dict[str, str] = {}
-    alike: dict[str, tuple[Names, ...]] = {}
-    aliases: dict[str, Names] = {}
-    missing: Words = ()
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["day-first", "month-first", "year-first"] | None = None
-    encoding: Name | None = None
+    units: dict[str, str] = Field(default_factory=dict)
+    alike: dict[str, tuple[Names, ...]] = Field(default_factory=dict)
+    aliases: dict[str, Names] = Field(default_factory=dict)
+    valid: dict[str, Range] = Field(default_factory=dict)
+    cap: Names = ()
+    cap_at: float = Field(default=3.0, gt=0, allow_inf_nan=False)  # Tukey's "far out"
+    files: tuple[Layout, ...] = ()
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -96,12 +130,79 @@ class Plant(_Section):
     @property
     def spellings(self) -> dict[str, tuple[str, ...]]:
         """What people may call each parameter and quality: its name, and then its aliases."""
-        names = (*self.parameters, *(quality.name for quality in self.qualities))
-        return {name: (name, *self.aliases.get(name, ())) for name in names}
+        return {name: (name, *self.aliases.get(name, ())) for name in self.measured}
 
     def same_process(self, other: Self) -> bool:
-        """Whether they differ in nothing but aliases, on which no analysis rests."""
-        return self.model_copy(update={"aliases": other.aliases}) == other
+        """Whether they differ only in aliases and file layouts, on which no analysis rests."""
+        keys = ("aliases", "files", *Notation.model_fields)
+        return self.model_copy(update={key: getattr(other, key) for key in keys}) == other
+
+    def layout(self, path: Path) -> Layout:
+        return layout_of(path, self, self.files)
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """Those that are described, by their key."""
+        keys = ("lab", "specifications", "step_log", "historian")
+        return {key: getattr(self, key) for key in keys if getattr(self, key)}
+
+    @property
+    def kinds(self) -> list[str]:
+        """The kinds of batch, parents before their children."""
+        return self._lineage(PRODUCT)
+
+    def key(self, kind: str) -> tuple[str, ...]:
+        return next((parent.key for parent in self.parents if parent.kind == kind), self.batch)
+
+    def part(self, kind: str) -> Self:
+        """The plant as one kind of batch sees it: its own steps, and those of its parents."""
+        if kind == PRODUCT:
+            return self
+        steps = tuple(step for step in self.steps if step.on in self._lineage(kind))
+        own = {"batch": self.key(kind), "steps": steps}
+        return self.model_copy(update={**own, "time": None, "conditions": (), "qualities": ()})
+
+    def given_columns(self, kind: str) -> list[str]:
+        """The columns that files bring for a kind of batch. The others are worked out."""
+        others = {name for q in self.dated_qualities for name in q.limit_columns}
+        for step in self.steps:
+            others.update(step.worked_out(self.historian))
+            if step.on != kind:
+                others.update(step.settings, step.readings, filter(None, (step.start, step.end)))
+        return [name for name in self.part(kind).columns if name not in others]
+
+    @property
+    def kind_of_column(self) -> dict[str, str]:
+        return {name: kind for kind in self.kinds for name in self.given_columns(kind)}
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        return (*self.parameters, *(quality.name for quality in self.qualities))
+
+    @property
+    def test_names(self) -> dict[str, str]:
+        """What a lab or a specification may write for each parameter and quality."""
+        given = self.kind_of_column
+        names = {w: name for name, ways in self.spellings.items() for w in ways if name in given}
+        return names | (self.lab.tests if self.lab else {})
+
+    @property
+    def tags(self) -> list[str]:
+        return list(dict.fromkeys(tag for step in self.steps for tag in step.tags.values()))
+
+    def valid_range_of_tag(self, name: str, tag: str) -> tuple[float, float]:
+        return self.valid.get(name) or self.valid.get(tag) or (-math.inf, math.inf)
+
+    @property
+    def dated_qualities(self) -> list[Quality]:
+        """Those whose limits come from [specifications]."""
+        dated = (q for q in self.qualities if (q.lower, q.upper) == dated_limit_columns(q.name))
+        return list(dated) if self.specifications else []
+
+    @property
+    def held_columns(self) -> list[str]:
+        """`columns`, and those that only say something about their cells."""
+        return [*self.columns, *self._side_columns()]
 
     @property
     def columns(self) -> dict[str, str]:
@@ -118,9 +219,18 @@ class Plant(_Section):
             types[quality.name] = "text" if quality.bad else "number"
             for name in quality.limit_columns:
                 types[name] = "number"
-        if self.time:
-            types[self.time] = "time"
+        windows = (name for step in self.steps for name in (step.start, step.end))
+        for name in filter(None, (self.time, *windows)):
+            types[name] = "time"
         return types
+
+    def _lineage(self, kind: str) -> list[str]:
+        above = (parent.kind for parent in self.parents if parent.of == kind)
+        return [*(ancestor for parent in above for ancestor in self._lineage(parent)), kind]
+
+    def _side_columns(self) -> list[str]:
+        coverages = [step.coverage_column(name) for step in self.steps for name in step.tags]
+        return [*map(censored_column, self.measured), *coverages]
 
     def _mentions(self) -> list[tuple[str, str]]:
         mentions = [(self.time, "time")] if self.time else []
@@ -134,15 +244,87 @@ class Plant(_Section):
             for side, limit in (("lower", quality.lower), ("upper", quality.upper)):
                 if isinstance(limit, str):
                     limits.setdefault(limit, f"qualities[{quality.name}].{side}")
-        return [*mentions, *limits.items()]
+        times: dict[str, str] = {}  # one step's end may be the next one's start
+        for step in self.steps:
+            for side, time in (("start", step.start), ("end", step.end)):
+                if time and time != self.time:
+                    times.setdefault(time, f"steps[{step.name}].{side}")
+        return [*mentions, *limits.items(), *times.items()]
 
-    @field_validator("encoding")
+    @field_validator("lab", "step_log")
     @classmethod
-    def _encoding_exists(cls, encoding: str | None) -> str | None:
-        try:
-            return encoding and codecs.lookup(encoding).name
-        except LookupError:
-            raise ValueError(f'{encoding!r} is unknown; try "utf-8" or "cp1252"') from None
+    def _with_key(cls, source: Lab | StepLog | None, info: ValidationInfo) -> Lab | StepLog | None:
+        key = info.data.get("batch", ())
+        return source and source.model_copy(update={"batch": source.batch or key})
+
+    @field_validator("steps")
+    @classmethod
+    def _with_summaries(cls, steps: tuple[Step, ...], info: ValidationInfo) -> tuple[Step, ...]:
+        """What is worked out counts among a step's readings, unless it is listed as a setting."""
+        completed = []
+        for step in steps:
+            if step.tags and not (step.start or step.before):
+                window = {side: f"{step.name}_{side}" for side in ("start", "end")}
+                step = step.model_copy(update=window)
+            listed = (*step.settings, *step.readings)
+            added = [n for n in step.worked_out(info.data.get("historian")) if n not in listed]
+            completed.append(step.model_copy(update={"readings": (*step.readings, *added)}))
+        return tuple(completed)
+
+    @field_validator("qualities")
+    @classmethod
+    def _with_dated_limits(
+        cls, qualities: tuple[Quality, ...], info: ValidationInfo
+    ) -> tuple[Quality, ...]:
+        completed = []
+        for quality in qualities:
+            if info.data.get("specifications") and quality == Quality(name=quality.name):
+                lower, upper = dated_limit_columns(quality.name)
+                quality = Quality(name=quality.name, lower=lower, upper=upper)
+            completed.append(quality)
+        return tuple(completed)
+
+    @model_validator(mode="after")
+    def _sources_fit_together(self) -> Self:
+        if problems := list(self._parent_problems()) or list(self._source_problems()):
+            raise ValueError("\n".join(problems))
+        return self
+
+    def _parent_problems(self) -> Iterator[str]:
+        kinds = [PRODUCT, *(parent.kind for parent in self.parents)]
+        if bad := [kind for kind, count in Counter(kinds).items() if count > 1 or "/" in kind]:
+            yield f"parents: each kind needs a name of its own, with no slash, not {quoted(bad[0])}"
+            return
+        order = self.kinds
+        for parent in self.parents:
+            if parent.kind not in order:
+                yield f"parents[{parent.kind}].of: {quoted(parent.of)} leads to no product"
+            elif any(set(parent.key) == set(self.key(k)) for k in order if k != parent.kind):
+                yield f"parents[{parent.kind}].key: another kind of batch has that key"
+        for place, step in enumerate(self.steps):
+            if step.on not in kinds:
+                yield f"steps[{step.name}].on: no [[parents]] has the kind {quoted(step.on)}"
+            elif step.on in order and any(
+                later.on in self._lineage(step.on)[:-1] for later in self.steps[place:]
+            ):
+                yield f"steps[{step.name}]: the steps of its batches' parents go above it"
+
+    def _source_problems(self) -> Iterator[str]:
+        for step in self.steps:
+            if step.tags and not self.historian:
+                yield f"steps[{step.name}].tags: there is no [historian] section"
+            if step.before and not (self.time and step.on == PRODUCT):
+                yield f"steps[{step.name}].before: its batches have no `time`"
+        for key, source in self.sources.items():
+            if len(set(source.columns)) < len(source.columns):
+                yield f"{key}: two of its keys name the same column"
+            if isinstance(source, Lab | StepLog) and len(source.batch) != len(self.batch):
+                yield f"{key}.batch: it needs as many columns as `batch` has"
+        if limits := self.specifications:
+            if not (limits.lower or limits.upper):
+                yield "specifications: name the column of `lower` limits, of `upper` ones, or both"
+            if (limits.since or limits.until) and not self.time:
+                yield "specifications: dated limits need the batches' `time`"
 
     @model_validator(mode="after")
     def _names_fit_together(self) -> Self:
@@ -154,6 +336,14 @@ class Plant(_Section):
             keys.setdefault(name, key)
         if UNEXPLAINED in keys:
             problems.append(f"{keys[UNEXPLAINED]}: {quoted(UNEXPLAINED)} is a reserved name")
+        problems += [
+            f"{keys[name]}: {quoted(name)} is a name that lotcause gives to a column of its own"
+            for name in self._side_columns()
+            if name in keys
+        ]
+        tags = [name for step in self.steps for pair in step.tags.items() for name in pair]
+        products = self.specifications.product if self.specifications else ()
+        tests = tuple(self.lab.tests.values()) if self.lab else ()
         if len(keys) > MAX_COLUMNS:
             problems.append(f"it names {len(keys):,} columns, and the limit is {MAX_COLUMNS:,}")
         for key, names in (("steps", [step.name for step in self.steps]), ("batch", self.batch)):
@@ -162,6 +352,10 @@ class Plant(_Section):
         for key, names, known, what in (
             ("categories", self.categories, (*self.parameters, *self.conditions), "a parameter"),
             ("alike", tuple(self.alike), self.conditions, "a condition"),
+            ("valid", tuple(self.valid), (*self.measured, *tags), "a parameter, quality or tag"),
+            ("cap", self.cap, self.parameters, "a parameter"),
+            ("lab.tests", tests, self.measured, "a parameter or a quality"),
+            ("specifications.product", products, self.conditions, "a condition"),
             ("units", tuple(self.units), tuple(keys), "a column that this file names"),
             ("aliases", tuple(self.aliases), tuple(self.spellings), "a parameter or a quality"),
         ):

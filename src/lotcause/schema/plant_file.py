@@ -8,10 +8,24 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from lotcause.errors import InputError
+from lotcause.schema.layout import Layout
 from lotcause.schema.names import did_you_mean
 from lotcause.schema.plant import Plant, Quality, Step
+from lotcause.schema.sources import Historian, Lab, Parent, Specifications, StepLog
 
-_SECTIONS: dict[int | str, type[BaseModel]] = {"steps": Step, "qualities": Quality}
+_LISTS: dict[int | str, type[BaseModel]] = {
+    "steps": Step,
+    "qualities": Quality,
+    "parents": Parent,
+    "files": Layout,
+}
+_SECTIONS: dict[int | str, type[BaseModel]] = {
+    **_LISTS,
+    "lab": Lab,
+    "historian": Historian,
+    "step_log": StepLog,
+    "specifications": Specifications,
+}
 
 
 def read_plant(path: Path) -> Plant:
@@ -45,7 +59,9 @@ def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
                 return f"{key} belongs at the top of the file, above the first [[section]]."
             hint = did_you_mean(name, known) or f" The keys here are {', '.join(known)}."
             return f"{key} is not a known key.{hint}"
-        case "tuple_type" | "model_type":
+        case "model_type" if location[0] not in _LISTS:
+            return f"{key}: write it as one [{key}] section."
+        case "tuple_type" | "model_type" if location[0] in _LISTS:
             return f"{key}: write each one as a [[{location[0]}]] section."
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     return f"{key}: {reason}" if key else reason
@@ -53,8 +69,9 @@ def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
 
 def _key_path(location: tuple[int | str, ...], document: dict[str, Any]) -> str:
     """`steps[F1].settings`: a section goes by its name, or else by its number from 1."""
-    if len(location) < 2 or location[0] not in _SECTIONS:
+    if len(location) < 2 or location[0] not in _LISTS:
         return ".".join(part for part in location if isinstance(part, str))
     section = document[str(location[0])][location[1]]
-    name = section.get("name") if isinstance(section, dict) else None
+    keys = ("name", "kind", "match") if isinstance(section, dict) else ()
+    name = next((section[key] for key in keys if key in section), None)
     return ".".join([f"{location[0]}[{name or int(location[1]) + 1}]", *map(str, location[2:3])])

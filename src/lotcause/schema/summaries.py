@@ -1,6 +1,16 @@
-"""What `ingest` and `evaluate` report."""
+"""What `init`, `ingest` and `evaluate` report."""
 
 from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Drafted:
+    plant: str
+    """Where the draft was written."""
+    guesses: list[str]
+    warnings: list[str]
+    refusal: str | None
+    """Why the files do not load with the draft as it stands, if they do not."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +25,8 @@ class Ingested:
     defects: int
     """How many results in the store are out of specification."""
     revision: int
+    changes: list[str]
+    """In sentences: what changed besides the batches, and in a dry run, which cells would."""
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,9 @@ def test_a_workbook_with_a_cover_a_title_and_typed_cells(history, tmp_path):
             sheet.write_row(number, 1, row)
         sheet.write(3, 8, date(2026, 3, 2), book.add_format({"num_format": "dd/mm/yy"}))
         sheet.write(4, 5, 12)
-    assert read_claim_files([path], history) == (as_read_from("claims.xlsx"), [])
+    claims, [note] = read_claim_files([path], history)
+    assert claims == as_read_from("claims.xlsx")
+    assert "claims.xlsx[Claims]: the header is row 3" in note
 
 
 def test_a_merged_cell_counts_for_each_of_its_rows(history, tmp_path):

@@ -13,11 +13,12 @@ from lotcause.errors import InputError
 from lotcause.ingestion.claims.columns import PLACE
 from lotcause.ingestion.claims.sheets import read_claim_sheet
 from lotcause.ingestion.claims.vocabulary import Vocabulary, one_of
-from lotcause.ingestion.delimited import Sheet
 from lotcause.ingestion.problems import Problems
+from lotcause.ingestion.tables import Sheet
 from lotcause.ingestion.times import read_times
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.claims import EXPERT, SHAP, Claim, Stance, Status
+from lotcause.schema.layout import Notation
 from lotcause.schema.names import counted, fold, quoted
 from lotcause.schema.ontology import UNEXPLAINED
 
@@ -109,7 +110,8 @@ def _rows(sheet: Sheet, history: BatchTable, problems: Problems) -> Iterator[_Ro
         raise InputError(f"{sheet.path} is over the limit of {MAX_ROWS:,} claims. Split it.")
     days: dict[Hashable, date] = {}
     if "date" in cells:
-        times = read_times(sheet.path, cells["date"], history.plant.date_order, problems)
+        order = history.plant.layout(sheet.path).date_order
+        times = read_times(sheet.path, cells["date"], Notation(date_order=order), problems)
         days = {number: time.date() for number, time in times.dropna().items()}
     for number, values in cells.to_dict("index").items():
         given = {str(name): value for name, value in values.items() if pd.notna(value)}

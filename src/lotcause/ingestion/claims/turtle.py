@@ -17,8 +17,8 @@ from rdflib.term import Node
 from lotcause.errors import InputError
 from lotcause.ingestion.claims.columns import HEADINGS, PLACE
 from lotcause.ingestion.claims.files import read_bytes, unreadable
-from lotcause.ingestion.delimited import Sheet
 from lotcause.ingestion.problems import Problems
+from lotcause.ingestion.tables import Sheet
 from lotcause.schema.names import fold, listing, quoted
 
 _RANKED = {

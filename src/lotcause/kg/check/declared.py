@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lotcause.schema import ontology
-from lotcause.schema.batches import DEFECT_STATES, among
+from lotcause.schema.batches import DEFECT_STATES, among, judge
 from lotcause.schema.graph import Graph, describe_bounds, edges_by_name, key_columns, kind_name
 from lotcause.schema.names import listing
 from lotcause.schema.ontology import Count, EdgeType, Kind, NodeType, Property
@@ -82,9 +82,7 @@ def _result_violations(graph: Graph) -> Iterator[Violation]:
     results = graph[ontology.RESULT]
     value, lower, upper = results["value"], results["lower"], results["upper"]
     state = results["state"].fillna("")
-    judged = np.select(
-        [value < lower, value > upper, lower.notna() | upper.notna()], ["low", "high", "ok"], ""
-    )
+    judged = judge(value, lower, upper, results["censored"]).fillna("")
     fits = np.where(value.notna(), state == judged, state.isin(["ok", "fail"]))
     yield violation(ontology.RESULT, "state contradicts the limits", results[~fits])
     traced = among(results["id"], graph[ontology.LIKELY_CAUSE]["source"])

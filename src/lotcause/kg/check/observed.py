@@ -13,22 +13,22 @@ from lotcause.kg import observations
 from lotcause.kg.check.declared import violation
 from lotcause.kg.frames import conform
 from lotcause.kg.pending import PendingChanges
+from lotcause.kg.records import RECORD_KINDS
 from lotcause.kg.whole import read_graph
-from lotcause.schema import ontology
 from lotcause.schema.batches import Update, value_type
 from lotcause.schema.graph import Graph, key_columns
 from lotcause.schema.ontology import BATCH, COLUMN, PLANT, Kind
 from lotcause.schema.plant import Plant
 from lotcause.schema.violations import Violation
 
-_NOT_BUILT = (PLANT, COLUMN, BATCH, ontology.MADE_FROM)
+_NOT_BUILT = (PLANT, COLUMN, BATCH, *RECORD_KINDS)
 _SOURCES = "the plant description and the batches"
 
 
 def observed_violations(graph: Graph) -> Iterator[Violation]:
     batches, plants = graph[BATCH], graph[PLANT]
-    places = batches[["id", "arrival"]].dropna()
-    shared = places[places["arrival"].duplicated(keep=False)]
+    places = batches[["id", "kind", "arrival"]].dropna()
+    shared = places[places.duplicated(["kind", "arrival"], keep=False)]
     yield violation(BATCH, "arrival is that of another Batch", shared)
     known = {*graph[COLUMN]["property"], *(declared.name for declared in BATCH.properties)}
     for name in batches.columns.difference(list(known)):
@@ -61,7 +61,7 @@ def _mistyped_columns(graph: Graph) -> Violation:
 
 
 def _built_again(graph: Graph, plant: Plant) -> Graph:
-    table = observations.read_batches(PendingChanges(0, graph.__getitem__), plant)
+    table = observations.read_as_stored(PendingChanges(0, graph.__getitem__), plant)
     ids, built = table.values.index, PendingChanges(0, lambda kind: conform(kind, None))
     observations.write_update(built, Update(table, ids, ids[:0], (), plant_changed=True))
     return read_graph(built)

@@ -119,6 +119,8 @@ def _add_state_shape(graph: Graph) -> None:
         "within": {**within, "lower": under(up_to, "value")},
         "within_upper": {**within, "lower": _ABSENT, "upper": _GIVEN},
         "unjudged": {"state": _ABSENT, "value": _GIVEN, "lower": _ABSENT, "upper": _ABSENT},
+        # What a bound settles takes more than comparisons of properties, so only `check` tests it.
+        "censored": {"censored": _GIVEN, "value": _GIVEN},
         "passed": {"state": state("ok"), "value": _ABSENT},
         "failed": {"state": state("fail"), "value": _ABSENT},
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lotcause.errors import InputError
 from lotcause.ingestion.claims.files import is_zip, read_bytes, text_encoding, unreadable
-from lotcause.ingestion.delimited import _read_text
+from lotcause.ingestion.tables.encoding import read_text_file
 
 MAX_CHARACTERS = 1_000_000
 MAX_PAGES = 500
@@ -26,7 +26,7 @@ def read_document(path: Path, encoding: str | None = None) -> str:
     elif path.suffix.lower() in (".pdf", ".docx"):
         raise InputError(f"{path} is damaged: it does not start as a {path.suffix} file does.")
     else:
-        text = _read_text(path, text_encoding(data, encoding))
+        text = read_text_file(path, text_encoding(data, encoding))
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} is over the limit of {MAX_CHARACTERS:,} characters. Split it.")
     return text
