@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lotcause import __version__
-from lotcause.cli import claims, commands, demo, exchange, inquiry, mining
+from lotcause.cli import claims, commands, demo, drafting, exchange, inquiry, mining
 from lotcause.cli.messages import printable, reporting
 from lotcause.errors import LotcauseError
 
@@ -26,6 +26,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         demo.demo,
+        drafting.init,
         commands.ingest,
         mining.mine,
         commands.trace,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lotcause.project.base import DEFAULT_STORE, FilePath
 from lotcause.project.claims import Claims
+from lotcause.project.drafting import Drafting
 from lotcause.project.exchange import Exchange
 from lotcause.project.inquiry import Inquiry
 from lotcause.project.loading import Loading
@@ -27,7 +28,7 @@ __all__ = ["DEFAULT_STORE", "METHODS", "QUERY_SECONDS", "Project"]
 QUERY_SECONDS = 30.0
 
 
-class Project(Loading, Mining, Tracing, Inquiry, Claims, Exchange):
+class Project(Drafting, Loading, Mining, Tracing, Inquiry, Claims, Exchange):
     """One plant's graph. Warnings and progress go to the `lotcause` logger."""
 
     def run(
