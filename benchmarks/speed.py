@@ -86,8 +86,8 @@ def main():
         with TemporaryDirectory() as scratch:
             measure(folder.name, folder, Path(scratch))
     plants = [
-        *(("simulated mill", lambda n=n: mill(1001, n)) for n in (1_000, 10_000, 100_000)),
-        ("simulated line", lambda: simulate(random_line(1001, 70), 3000, seed=1001, blanks=0.02)),
+        *(("simulated mill", lambda n=n: mill(2001, n)) for n in (1_000, 10_000, 100_000)),
+        ("simulated line", lambda: simulate(random_line(2001, 70), 3000, seed=2001, blanks=0.02)),
     ]
     for name, make in () if folders else plants:
         with TemporaryDirectory() as scratch:

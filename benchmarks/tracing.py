@@ -1,14 +1,17 @@
 """Accuracy, calibration and time of the tracer and its peers, on the same simulated defects.
 
-Seeds from 1001 on are kept for this benchmark, and nothing is tuned on them. DoWhy is compared
+Seeds from 2001 on are kept for this benchmark, and nothing is tuned on them. DoWhy is compared
 on --gcm defects of each case, if it is installed: it takes seconds to minutes for one.
 """
 
 import argparse
+import logging
 import random
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -20,8 +23,10 @@ from lotcause.inference.tracing import Tracer
 from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.simulate.cases import CASES, NEW_GRADE, pure_noise
 
-FIRST_SEED = 1001
+FIRST_SEED = 2001
 FEWEST_SEEDS = 3
+# Here one fault makes many defects, so three plants would hold only a handful of faults.
+SEEDS = {"drift": 15, "lasting faults": 8}
 METHODS = ("hybrid", "discrete", "z-score", "forest + SHAP")
 
 
@@ -29,6 +34,7 @@ METHODS = ("hybrid", "discrete", "z-score", "forest + SHAP")
 class Tally:
     hits: dict = field(default_factory=lambda: defaultdict(list))
     seconds: dict = field(default_factory=lambda: defaultdict(float))
+    plants: int = 0
     traced: int = 0
     faults: set = field(default_factory=set)
     first: list = field(default_factory=list)
@@ -56,14 +62,16 @@ def published(history):
 
 
 def measure(case, wanted, gcm_defects):
+    logging.getLogger("lotcause").setLevel(logging.ERROR)
     tally = Tally()
     counted = tally.hits["pairs" if case == "two faults" else "hybrid"]
     for seed in count(FIRST_SEED):
-        if seed >= FIRST_SEED + FEWEST_SEEDS and len(counted) >= wanted:
+        if seed >= FIRST_SEED + SEEDS.get(case, FEWEST_SEEDS) and len(counted) >= wanted:
             break
         simulation = CASES[case](seed)
         history, truth = simulation.table, simulation.truth
         diagnoses, links = tally.timed("hybrid", hybrid, history)
+        tally.plants += 1
         tally.traced += len(diagnoses)
         rankings = {
             "hybrid": names(diagnoses),
@@ -128,15 +136,25 @@ def main():
     parser.add_argument("--gcm", type=int, default=0, metavar="DEFECTS")
     asked = parser.parse_args()
 
-    row("Case", "Defects", "Faults", *METHODS, "Unrecorded found", "Calibration error")
-    row(*["---"] * (5 + len(METHODS)))
+    row("Case", "Plants", "Defects", "Causes", *METHODS, "Unrecorded found", "Calibration error")
+    row(*["---"] * (6 + len(METHODS)))
     total = Tally()
-    for case in asked.cases:
-        tally = measure(case, asked.defects, asked.gcm)
+    one_case = partial(measure, wanted=asked.defects, gcm_defects=asked.gcm)
+    for case, tally in zip(
+        asked.cases, ProcessPoolExecutor().map(one_case, asked.cases), strict=True
+    ):
         rates = [interval(tally.hits[method]) for method in METHODS]
         unrecorded = tally.hits["hybrid, unrecorded"]
         found, error = f"{sum(unrecorded)} of {len(unrecorded)}", calibration(tally.first)[0]
-        row(case, len(tally.hits["hybrid"]), len(tally.faults), *rates, found, f"{error:.3f}")
+        row(
+            case,
+            tally.plants,
+            len(tally.hits["hybrid"]),
+            len(tally.faults),
+            *rates,
+            found,
+            f"{error:.3f}",
+        )
         for key, hits in tally.hits.items():
             total.hits[key] += hits if key != "pairs" or case == "two faults" else []
         for method, seconds in tally.seconds.items():

@@ -20,6 +20,7 @@ _SLOW_SHARE_ERROR = 0.12  # wider, since the level that drift counts from is its
 _MAIN_LOG_ODDS = (
     2.2  # a disturbance that makes failure nine times likelier is a main cause as often as not
 )
+_RIVAL_DRIFT = 0.45
 _OVERSHOOT = 2.5
 _LEAST_DEVIATION = 1.5  # spreads; shares of anything smaller are shares of noise
 _UNPROVEN = 0.75  # the most that a cause gets on coincidence alone
@@ -95,6 +96,9 @@ def _measured(
     margin = np.clip(1 - (shifted * slow).sum(axis=0), 0.8, 1)
     of_sudden = disturbed * _is_main(sudden / margin, enough, _SHARE_ERROR)
     of_slow = shifted * _is_main(sudden + slow, enough, _SLOW_SHARE_ERROR)
+    # Where several things drift at once, each could be measured from another level.
+    drifts = shifted * np.abs(slow)
+    of_slow /= 1 + _RIVAL_DRIFT * (drifts.sum(axis=0) - drifts)
     probability = np.maximum(of_sudden, of_slow * (1 - 0.15 * of_sudden.max(axis=0)))
     return (
         probability,

@@ -9,7 +9,7 @@ from lotcause.inference.disturbance import Disturbance
 from lotcause.inference.effects import Effect
 from lotcause.inference.regression import logistic
 
-_SHIFTED_AT = 2.5  # a slow level this many spreads from normal is as likely a shift as not
+_SHIFTED_AT = 1.8  # a slow level this many spreads from normal is as likely a shift as not
 
 
 @dataclass(frozen=True)

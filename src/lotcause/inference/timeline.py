@@ -11,7 +11,7 @@ _SLOW_CORRELATION = 0.08
 _PULLED_IN_AT = 4.0
 _MEMORY = 8
 _CALM_WINDOW = 201
-_CALM_SHARE = 0.3
+_CALM_SHARE = 0.6
 
 
 def is_slow(residuals: Floats, spread: float) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lotcause.errors import InputError
+from lotcause.inference.attribution import SUREST
 from lotcause.inference.evidence import RANGE_SPREADS, known, tidy
 from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
@@ -52,7 +53,7 @@ def what_if(
         if not (outcome.mechanism and outcome.number):
             before = outcome.response.predict(scenes[0].inputs, scenes[0].classes).mean()
             chance = _chance_to_pass(float(before), effect, failed=state == "fail")
-            answers.append(WhatIf(batch, quality.name, state, round(chance, 3), beyond))
+            answers.append(WhatIf(batch, quality.name, state, _never_certain(chance), beyond))
             continue
         misjudgement = max(outcome.mechanism.misjudgement, _LEAST_MISJUDGEMENT)
         variance = outcome.mechanism.variance[member] + (misjudgement * effect) ** 2
@@ -67,13 +68,17 @@ def what_if(
         reach = RANGE_SPREADS * again.stdev
         answers.append(
             WhatIf(
-                *(batch, quality.name, state, round(chance, 3), beyond, actual),
+                *(batch, quality.name, state, _never_certain(chance), beyond, actual),
                 *map(tidy, (again.mean, again.mean - reach, again.mean + reach)),
             )
         )
     if not answers:
         raise InputError(f"Batch {quoted(batch)} has no result with enough history to predict.")
     return answers
+
+
+def _never_certain(chance: float) -> float:
+    return round(min(max(chance, 1 - SUREST), SUREST), 3)
 
 
 def _node(tracer: Tracer, name: str) -> int:
