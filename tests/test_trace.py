@@ -25,8 +25,8 @@ upper = 8
 @pytest.fixture
 def lots():
     made = pd.date_range("2026-03-01", periods=600, freq="h")
-    columns = {"made": made, "grade": ["a", "a", "b"] * 200, **chain(batches=600)}
-    return pd.DataFrame(columns).rename(index="b{}".format).rename_axis("lot").round(4)
+    rows = pd.DataFrame(chain(batches=600)).round(4).assign(made=made, grade=["a", "a", "b"] * 200)
+    return rows.rename(index="b{}".format).rename_axis("lot")
 
 
 @pytest.fixture
@@ -127,3 +127,18 @@ def test_a_mistyped_store_is_not_created(folder):
     with pytest.raises(StoreError, match="no store"):
         Project(folder).trace()
     assert not folder.exists()
+
+
+def test_as_of_takes_back_later_lab_tests(write, folder, lots):
+    tests = pd.DataFrame({"test": "y", "value": lots.y, "at": lots.made + pd.Timedelta(hours=5)})
+    retest = tests.loc[["b110"]].assign(value=0.0, at=pd.Timestamp("2026-04-01"))
+    files = [
+        write("lots.csv", lots.drop(columns="y").to_csv()),
+        write("lab.csv", pd.concat([tests, retest]).to_csv()),
+    ]
+    project = Project(folder)
+    project.ingest(files, write("plant.toml", PLANT + '[lab]\ntime = "at"\n'))
+    assert "b110" not in {found.batch for found in project.trace()}
+    then = {found.batch: found.value for found in project.trace(as_of=lots.made["b312"])}
+    assert then == lots.y[:308][lots.y > 8].to_dict()
+    assert "b110" in then and lots.y["b310"] > 8

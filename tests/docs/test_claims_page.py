@@ -1,8 +1,6 @@
 """Runs the examples of the claims page, in order, on the simulated mill."""
 
-import os
 import subprocess
-import sys
 from pathlib import Path
 
 from lotcause import Project
@@ -11,10 +9,7 @@ from lotcause.simulate.process import simulate
 from tests.docs.pages import examples
 
 
-def test_the_claims_page(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("LOTCAUSE_STORE", raising=False)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+def test_the_claims_page(tmp_path, new_user):
     simulate(hot_strip_mill(), 500, seed=1).write(tmp_path)
     [(_, _, aliases)] = examples("claims.md", "toml")
     with Path("plant.toml").open("a", encoding="utf-8") as plant:

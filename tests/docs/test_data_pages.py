@@ -1,9 +1,7 @@
 """Runs the worked example on raw exports, and holds the reference on data to the code."""
 
-import os
 import shutil
 import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -13,10 +11,7 @@ from lotcause.schema.sources import Historian, Lab, Parent, Specifications, Step
 from tests.docs.pages import DOCS, examples
 
 
-def test_the_worked_example_prints_what_it_shows(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("LOTCAUSE_STORE", raising=False)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+def test_the_worked_example_prints_what_it_shows(tmp_path, new_user):
     shutil.copy(DOCS / "raw-exports" / "simulate.py", tmp_path)
     for _, language, code in examples("raw-exports.md", "sh", "toml", "text"):
         if language == "sh":

@@ -1,6 +1,5 @@
 """Runs the examples of the exchange, BI and cookbook pages, in order, on the sample plant."""
 
-import os
 import re
 import subprocess
 import sys
@@ -14,10 +13,7 @@ from tests.docs.pages import DOCS, examples
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("LOTCAUSE_STORE", raising=False)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+def project(tmp_path, new_user):
     return sample_plant.build("lotcause.graph", tmp_path)
 
 

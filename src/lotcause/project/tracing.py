@@ -14,6 +14,8 @@ from lotcause.schema.names import listing, quoted
 from lotcause.schema.summaries import Score
 
 if TYPE_CHECKING:
+    from lotcause.schema.batches import BatchTable
+    from lotcause.schema.claims import Claim
     from lotcause.schema.diagnosis import Diagnosis
 
 METHODS = ("hybrid", "discrete")
@@ -40,22 +42,19 @@ class Tracing(OnStore):
         from lotcause.inference.methods import diagnose
         from lotcause.kg.causes import write_trace
         from lotcause.kg.claims import read_claims, write_credibility
-        from lotcause.schema.selection import as_it_stood, select
+        from lotcause.schema.selection import select
 
         _check_method(method)
         if top < 1:
             raise InputError(f"top should be 1 or more, not {top}.")
         ids = [batches] if isinstance(batches, str) else list(map(str, batches))
         if as_of:
-            history, claims = self._knowledge()
-            chosen = select(history, ids, where, since, until)
-            history, claims = as_it_stood(history, claims, as_of)
-            if later := [batch for batch in ids if batch not in history.values.index]:
-                raise InputError(f"Batch {listing(later)} had not been made by {as_of}.")
+            history, claims = self._as_it_stood(as_of, ids)
             if method == "discrete":  # it needs claims, and the stored ones have seen later batches
                 from lotcause.inference.mining import mine
 
                 claims += mine(history).claims
+            chosen = select(history, ids, where, since, until)
             return diagnose(method, history, claims, chosen, top=top, complaints=bool(ids))[0]
         self.plant()  # a mistyped store is reported, not created
         with self._store.write() as graph:
@@ -92,6 +91,21 @@ class Tracing(OnStore):
             return score
         known = read_truth(Path(truth), history.plant) if truth else None
         return score_method(method, history, claims, known)
+
+    def _as_it_stood(self, moment: str | date, needed: list[str]) -> tuple[BatchTable, list[Claim]]:
+        from lotcause.ingestion.lab_history import tested_by
+        from lotcause.kg.claims import read_claims
+        from lotcause.kg.observations import read_as_stored
+        from lotcause.schema.ontology import TEST
+        from lotcause.schema.selection import as_it_stood, select, span
+
+        with self._store.read() as graph:
+            whole, tests = read_as_stored(graph, self._plant(graph)), graph.nodes(TEST)
+            history, claims = as_it_stood(whole, read_claims(graph), moment)
+        select(whole, needed)
+        if later := [batch for batch in needed if batch not in history.values.index]:
+            raise InputError(f"Batch {listing(later)} had not been made by {moment}.")
+        return tested_by(history, tests, span(moment)[1]).capped(), claims
 
 
 def _check_method(method: str) -> None:

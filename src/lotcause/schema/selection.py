@@ -32,9 +32,9 @@ def select(
             raise InputError("Batches cannot be selected by time: plant.toml names no `time`.")
         times = table.column(table.plant.time)
         if since:
-            chosen &= times >= _span(since)[0]
+            chosen &= times >= span(since)[0]
         if until:
-            chosen &= times <= _span(until)[1]
+            chosen &= times <= span(until)[1]
     return known[chosen.to_numpy()]
 
 
@@ -46,7 +46,7 @@ def as_it_stood(
     if made.empty:
         raise InputError(f"No batch had been made by {moment}.")
     # A claim has only a day, which counts once it is over.
-    last_day = (_span(moment)[1] + pd.Timedelta(microseconds=1)).date() - timedelta(days=1)
+    last_day = (span(moment)[1] + pd.Timedelta(microseconds=1)).date() - timedelta(days=1)
     dated = [(claim, claim.reviewed_on or claim.stated_on) for claim in claims]
     known = [claim for claim, day in dated if day and day <= last_day]
     return replace(table, values=table.values.loc[made]), known
@@ -66,7 +66,8 @@ def _equals(table: BatchTable, name: str, value: str) -> pd.Series:
     return matches
 
 
-def _span(moment: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
+def span(moment: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The first and last instant that a date or time stands for."""
     text = moment if isinstance(moment, str) else moment.isoformat()
     try:
         start = pd.Timestamp(datetime.fromisoformat(text))
