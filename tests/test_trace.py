@@ -142,3 +142,12 @@ def test_as_of_takes_back_later_lab_tests(write, folder, lots):
     then = {found.batch: found.value for found in project.trace(as_of=lots.made["b312"])}
     assert then == lots.y[:308][lots.y > 8].to_dict()
     assert "b110" in then and lots.y["b310"] > 8
+
+
+def test_a_day_is_a_day_on_the_plants_clocks(load, folder, lots):
+    project = load(folder, lots, 'timezone = "Asia/Seoul"\n' + PLANT)
+    found = project.trace(since="2026-03-18", until="2026-03-18")
+    assert [each.batch for each in found] == lots.query(
+        "y > 8 and made.dt.day == 18"
+    ).index.tolist()
+    assert found[0].batch == "b410"  # 02:00 there, which is the day before in UTC

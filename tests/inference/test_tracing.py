@@ -168,6 +168,11 @@ def test_parameters_that_cannot_be_told_apart_share_a_group(blur):
     assert {one.name, other.name} == {"heat", "twin"}
     assert one.group == other.group
     assert one.probability == other.probability < 0.6
+    for cause in (one, other):
+        scale = 2 if cause.name == "twin" else 1
+        expected = (cause.expected_low / scale, cause.expected_high / scale)
+        assert expected == pytest.approx((198, 202), abs=0.4)
+        assert cause.path == (cause.name, "flow", "y")
 
 
 def test_an_unrecorded_cause_is_laid_on_the_earliest_reading_that_shows_it():

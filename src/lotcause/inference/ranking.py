@@ -42,6 +42,9 @@ class Ranker:
         self._twin_of = np.arange(len(self._names))
         for leader, follower in network.twins:
             self._twin_of[follower] = self._twin_of[leader]
+        self._groups: dict[int, list[int]] = {}
+        for node in network.order:
+            self._groups.setdefault(self._twin_of[node], []).append(node)
 
     def diagnose(self, rows: Indices, top: int) -> Iterator[Diagnosis]:
         results, outcome = self.results.iloc[rows], self._outcome
@@ -106,7 +109,7 @@ class Ranker:
         opinions: dict[int, Opinion],
         top: int,
     ) -> tuple[Verdict, list[Cause]]:
-        probability, twin_of = attribution.probability[:, place], self._twin_of.copy()
+        probability, twin_of = attribution.probability[:, place], self._twin_of
         thin, unexplained = self._unknown_class[member], len(twin_of) - 1
         probability = probability * (_THIN_HISTORY if thin else 1)
         of_group = np.minimum(np.bincount(twin_of, probability), probability.max())
@@ -124,7 +127,11 @@ class Ranker:
         groups: dict[int, int] = {}
         for rank, node in enumerate(nodes[:top].tolist(), 1):
             opinion = opinions.get(node, Opinion())
-            seen = {} if node == unexplained else self._evidence.of(attribution, node, place)
+            seen = (
+                {}
+                if node == unexplained
+                else self._evidence.of(attribution, node, place, self._groups[twin_of[node]])
+            )
             causes.append(
                 Cause(
                     self._names[node],

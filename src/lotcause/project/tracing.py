@@ -105,7 +105,7 @@ class Tracing(OnStore):
         select(whole, needed)
         if later := [batch for batch in needed if batch not in history.values.index]:
             raise InputError(f"Batch {listing(later)} had not been made by {moment}.")
-        return tested_by(history, tests, span(moment)[1]).capped(), claims
+        return tested_by(history, tests, span(moment, history.plant.timezone)[1]).capped(), claims
 
 
 def _check_method(method: str) -> None:

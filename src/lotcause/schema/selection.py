@@ -32,9 +32,9 @@ def select(
             raise InputError("Batches cannot be selected by time: plant.toml names no `time`.")
         times = table.column(table.plant.time)
         if since:
-            chosen &= times >= span(since)[0]
+            chosen &= times >= span(since, table.plant.timezone)[0]
         if until:
-            chosen &= times <= span(until)[1]
+            chosen &= times <= span(until, table.plant.timezone)[1]
     return known[chosen.to_numpy()]
 
 
@@ -46,7 +46,7 @@ def as_it_stood(
     if made.empty:
         raise InputError(f"No batch had been made by {moment}.")
     # A claim has only a day, which counts once it is over.
-    last_day = (span(moment)[1] + pd.Timedelta(microseconds=1)).date() - timedelta(days=1)
+    last_day = (span(moment, None)[1] + pd.Timedelta(microseconds=1)).date() - timedelta(days=1)
     dated = [(claim, claim.reviewed_on or claim.stated_on) for claim in claims]
     known = [claim for claim, day in dated if day and day <= last_day]
     return replace(table, values=table.values.loc[made]), known
@@ -66,14 +66,19 @@ def _equals(table: BatchTable, name: str, value: str) -> pd.Series:
     return matches
 
 
-def span(moment: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
-    """The first and last instant that a date or time stands for."""
+def span(moment: str | date, zone: str | None) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The first and last instant, in UTC, of a date or a time on the plant's clocks."""
     text = moment if isinstance(moment, str) else moment.isoformat()
     try:
-        start = pd.Timestamp(datetime.fromisoformat(text))
+        first = pd.Timestamp(datetime.fromisoformat(text))
     except ValueError:
         raise InputError(f"{quoted(text)} is not a date like 2026-03-01 14:30.") from None
-    if start.tz:
-        start = start.tz_convert(None)
     whole_day = re.fullmatch(r"[\d-]+", text)
-    return start, start + pd.Timedelta(days=1, microseconds=-1) if whole_day else start
+    last = first + pd.Timedelta(days=1, microseconds=-1) if whole_day else first
+
+    def in_utc(time: pd.Timestamp, *, summer: bool) -> pd.Timestamp:
+        if not time.tz:  # the hour that repeats in autumn counts both times
+            time = time.tz_localize(zone or "UTC", ambiguous=summer, nonexistent="shift_forward")
+        return time.tz_convert(None)
+
+    return in_utc(first, summer=True), in_utc(last, summer=False)
