@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from lotcause.inference.attribution import Attribution
 from lotcause.inference.network import Network
+from lotcause.inference.scene import Scene
 from lotcause.inference.variables import Category
 from lotcause.schema.batches import BatchTable
 
@@ -40,16 +42,27 @@ class Evidence:
         if isinstance(variable, Category):
             usual = int(variable.frequency[member].argmax())
             return {**fields, "expected_category": [*variable.levels, None][usual]}
-        # A twin's range is worked out with those before it undisturbed, at a spread each way.
-        values, rows = scene.values[:, [column] * 2], scene.rows[[column] * 2]
-        for twin in group[: group.index(node) + 1]:
-            means, spreads = self._network.mechanisms[twin].expect(values, rows)
-            mean = means.mean() - lasting * scene.level[twin, column]
-            spread = math.hypot(spreads.mean(), (means[1] - means[0]) / 2)
-            values[twin] = mean - spread, mean + spread
+        mean, spread = self._expect(scene, column, group[: group.index(node) + 1], lasting=lasting)
         reach = RANGE_SPREADS * spread
         low, high = (tidy(variable.natural(end, member)) for end in (mean - reach, mean + reach))
         return {**fields, "expected_low": low, "expected_high": high}
+
+    def _expect(
+        self, scene: Scene, column: int, twins: Sequence[int], *, lasting: bool
+    ) -> tuple[float, float]:
+        """The mean and spread of the last twin, had none of them been disturbed."""
+        levels = lasting * scene.level[:, column]
+        mean, spread = (
+            scene.mean[twins[0], column] - levels[twins[0]],
+            scene.spread[twins[0], column],
+        )
+        values, rows = scene.values[:, [column] * 2], scene.rows[[column] * 2]
+        for before, twin in pairwise(twins):
+            values[before] = mean - spread, mean + spread
+            means, spreads = self._network.mechanisms[twin].expect(values, rows)
+            mean = means.mean() - levels[twin]
+            spread = math.hypot(spreads.mean(), (means[1] - means[0]) / 2)
+        return mean, spread
 
 
 def known(value: Any) -> Any:
