@@ -13,17 +13,22 @@ from lotcause.inference.untested import Untested
 
 SUREST = 0.99
 
+# These were set on simulated plants, to make the probabilities come true. benchmarks/tracing.py
+# checks them on others.
 _MAIN_SHARE = 0.48
 _JOINT_SHARE = 0.3  # enough, when another disturbance accounts for as much
 _SHARE_ERROR = 0.06
-_SLOW_SHARE_ERROR = 0.12  # wider, since the level that drift counts from is itself a guess
-_MAIN_LOG_ODDS = (
-    2.2  # a disturbance that makes failure nine times likelier is a main cause as often as not
-)
-_RIVAL_DRIFT = 0.45
-_OVERSHOOT = 2.5
+_OVERSHOOT, _OVERSHOOT_ERROR = 2.5, 0.3
 _LEAST_DEVIATION = 1.5  # spreads; shares of anything smaller are shares of noise
+_BLIND, _SIGHTED = 0.3, 0.6  # parts of a quality's variation that the records account for
 _UNPROVEN = 0.75  # the most that a cause gets on coincidence alone
+
+_SLOW_SHARE_ERROR = 0.12  # wider, since the level that drift counts from is itself a guess
+_LEAST_MARGIN = 0.8
+_RIVAL_DRIFT = 0.45
+_SUDDEN_FIRST = 0.15  # what a drift gives up beside a sudden fault
+
+_MAIN_LOG_ODDS, _LOG_ODDS_ERROR = 2.2, 0.6  # a main cause makes failing nine times as likely
 _UNRECORDED_FAILURES = 0.6  # a verdict cannot tell an unrecorded fault from bad luck
 
 
@@ -85,7 +90,7 @@ def _measured(
     sudden = np.vstack([parts.sudden, now.values[-1] - now.mean[-1]]) / deviation
     slow = np.vstack([parts.slow, now.level[-1]]) / deviation
     # Where the records say little about a quality, its own scatter is not mere noise.
-    blind = np.clip((0.6 - outcome.accounted) / 0.3, 0, 1)
+    blind = np.clip((_SIGHTED - outcome.accounted) / (_SIGHTED - _BLIND), 0, 1)
     disturbed[-1] += (1 - disturbed[-1]) * blind
     shifted[-1] += (1 - shifted[-1]) * blind
     share = sudden + shifted * slow
@@ -93,13 +98,13 @@ def _measured(
     crowded = logistic((rivals.sum(axis=0) - rivals - _JOINT_SHARE) / _SHARE_ERROR)
     enough = _MAIN_SHARE + (_JOINT_SHARE - _MAIN_SHARE) * crowded
     # Drift may have used up part of the margin; a sudden fault is judged on the rest.
-    margin = np.clip(1 - (shifted * slow).sum(axis=0), 0.8, 1)
+    margin = np.clip(1 - (shifted * slow).sum(axis=0), _LEAST_MARGIN, 1)
     of_sudden = disturbed * _is_main(sudden / margin, enough, _SHARE_ERROR)
     of_slow = shifted * _is_main(sudden + slow, enough, _SLOW_SHARE_ERROR)
     # Where several things drift at once, each could be measured from another level.
     drifts = shifted * np.abs(slow)
     of_slow /= 1 + _RIVAL_DRIFT * (drifts.sum(axis=0) - drifts)
-    probability = np.maximum(of_sudden, of_slow * (1 - 0.15 * of_sudden.max(axis=0)))
+    probability = np.maximum(of_sudden, of_slow * (1 - _SUDDEN_FIRST * of_sudden.max(axis=0)))
     return (
         probability,
         np.where(of_slow > of_sudden, sudden + slow, sudden),
@@ -117,7 +122,7 @@ def _verdict(
     share = np.clip(1 - logistic(log_odds - effects) / risk, -1, 1)
     probability = (
         np.maximum(disturbed, shifted)[:-1]
-        * logistic((effects - _MAIN_LOG_ODDS) / 0.6)
+        * logistic((effects - _MAIN_LOG_ODDS) / _LOG_ODDS_ERROR)
         * np.maximum(share, 0)
     )
     regardless = np.minimum(outcome.normal / risk, 1)
@@ -132,5 +137,5 @@ def _verdict(
 def _is_main(share: Floats, enough: Floats, error: float) -> Floats:
     """The chance that the true share is `enough`, given the estimate."""
     # An effect far larger than the deviation evidently did not happen as predicted.
-    credible = logistic((_OVERSHOOT - share) / 0.3)
+    credible = logistic((_OVERSHOOT - share) / _OVERSHOOT_ERROR)
     return logistic((share - enough) / error) * credible * (share > 0)

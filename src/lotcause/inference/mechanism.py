@@ -10,6 +10,7 @@ from lotcause.inference.effects import Effect
 from lotcause.inference.regression import logistic
 
 _SHIFTED_AT = 1.8  # a slow level this many spreads from normal is as likely a shift as not
+_SHIFT_ERROR = 0.6
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Mechanism:
     def shifted(self, rows: Indices) -> Floats:
         """The chance that its level at that time was a disturbance."""
         size = np.abs(self.level_at(rows)) / np.sqrt(self.variance[self.class_of[rows]])
-        return logistic((size - _SHIFTED_AT) / 0.6) * (size > 0)
+        return logistic((size - _SHIFTED_AT) / _SHIFT_ERROR) * (size > 0)
 
     def disturbed(self, rows: Indices) -> Floats:
         """The chance that it was disturbed either suddenly or in its level."""
