@@ -13,9 +13,9 @@ import pytest
 from lotcause import Project
 from lotcause.errors import StoreBusyError, StoreError
 from lotcause.kg import open_store
-from lotcause.kg.frames import KINDS
 from lotcause.kg.neo4j import connection, lease, patches, query, undo
 from lotcause.schema import ontology as o
+from lotcause.schema.ontology import KINDS
 
 PLANT = """
 name = "line"
