@@ -11,7 +11,6 @@ from lotcause.inference import discrete
 from lotcause.inference.evaluation import score_diagnoses
 from lotcause.inference.mining import forest
 from lotcause.ingestion.truth import read_truth
-from lotcause.project.mining import Mining
 from lotcause.schema.mining import ForestUnavailableError
 from tests.small_plants import history_of, ordinary, plant_fault
 
@@ -36,14 +35,14 @@ def invoke(command, store, *arguments):
 
 
 def test_mining_replaces_the_claims_in_the_graph(store_location, faulty):
-    mining, project = Mining(store_location), Project(store_location)
-    mined = mining.mine()
+    project = Project(store_location)
+    mined = project.mine()
     stored = project.query(CLAIMS).values
     assert sorted(map(tuple, stored)) == sorted(
         (c.batch, "x1", c.value, c.probability, c.model) for c in mined.claims
     )
     assert len(stored) == len(faulty)
-    assert mining.mine(p=0.999).reports[0].note.endswith("a probability above 0.999.")
+    assert project.mine(p=0.999).reports[0].note.endswith("a probability above 0.999.")
     assert not project.query(CLAIMS).values
 
 
@@ -69,17 +68,17 @@ def test_a_file_that_cannot_be_written_changes_nothing(store_location, faulty, t
         ("folder.svg", "is not a file"),
     ):
         with pytest.raises(InputError, match=message):
-            Mining(store_location).mine(plot=tmp_path / name)
+            Project(store_location).mine(plot=tmp_path / name)
     assert not Project(store_location).query(CLAIMS).values
 
 
 def test_mining_needs_a_store(store_location):
     with pytest.raises(StoreError, match="no store"):
-        Mining(store_location).mine()
+        Project(store_location).mine()
 
 
 def test_without_openmp_mining_says_so_and_can_be_skipped(
-    store_location, faulty, monkeypatch, caplog
+    store_location, faulty, monkeypatch, caplog, tmp_path
 ):
     def import_module(name, *others, real=importlib.import_module):
         if name == "lightgbm":
@@ -89,15 +88,16 @@ def test_without_openmp_mining_says_so_and_can_be_skipped(
     forest.load_lightgbm.cache_clear()
     monkeypatch.setattr(importlib, "import_module", import_module)
     with pytest.raises(ForestUnavailableError, match="apt install libgomp1"):
-        Mining(store_location).mine()
-    assert Mining(store_location).mine_if_possible() is None
+        Project(store_location).mine()
+    traced = Project(store_location).run(tmp_path / "batches.csv")
+    assert {found.batch for found in traced} == set(faulty)
     assert "OpenMP" in caplog.text
 
 
 def test_the_discrete_method_on_the_mill(reference_data, tmp_path):
     folder, project = reference_data / "mill", Project(tmp_path / "store")
     project.ingest(folder / "batches.csv", folder / "plant.toml")
-    claims = Mining(tmp_path / "store").mine().claims
+    claims = Project(tmp_path / "store").mine().claims
     with project._store.read() as graph:
         history = project._history(graph)
     truth = read_truth(folder / "truth.csv", history.plant)
@@ -111,5 +111,5 @@ def test_the_discrete_method_on_the_mill(reference_data, tmp_path):
 def test_the_tablet_plant_gets_no_claims(reference_data, tmp_path):
     folder = reference_data / "pharma"
     Project(tmp_path / "store").ingest(sorted(folder.glob("*.csv")), folder / "plant.toml")
-    mined = Mining(tmp_path / "store").mine()
+    mined = Project(tmp_path / "store").mine()
     assert not mined.claims and "does not beat chance" in mined.reports[0].note

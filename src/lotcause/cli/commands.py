@@ -8,10 +8,9 @@ import click
 
 from lotcause.cli import options
 from lotcause.cli.diagnoses import print_diagnoses
-from lotcause.cli.messages import printable, say
+from lotcause.cli.messages import printable
 from lotcause.cli.output import print_lines, print_record, print_rows
 from lotcause.project import QUERY_SECONDS, Project
-from lotcause.report.mining import describe_mining
 from lotcause.report.wording import describe_ingest
 
 
@@ -63,10 +62,7 @@ def run(
 ) -> None:
     """Load files, mine claims and trace every defect."""
     project = Project(store)
-    say(describe_ingest(project.ingest(files, plant)))
-    if mined := project.mine_if_possible():
-        say(describe_mining(mined))
-    print_diagnoses(project, project.trace(**tracing), output_format)
+    print_diagnoses(project, project.run(files, plant, **tracing), output_format)
 
 
 @click.command()

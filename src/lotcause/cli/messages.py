@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 import click
 
+from lotcause.project.base import NEWS
+
 _QUIET_SECONDS = 5.0
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -20,7 +22,7 @@ def printable(text: str) -> str:
 
 
 def say(text: str) -> None:
-    logging.getLogger("lotcause").log(_Reporter.NEWS, "%s", text)
+    logging.getLogger("lotcause").log(NEWS, "%s", text)
 
 
 def end_progress() -> None:
@@ -32,8 +34,6 @@ def end_progress() -> None:
 class _Reporter(logging.Handler):
     """On a terminal, progress is one changing line; in a log, a line every few seconds."""
 
-    NEWS = logging.INFO + 1
-
     def __init__(self) -> None:
         super().__init__()
         self._last_shown = time.monotonic()
@@ -43,7 +43,7 @@ class _Reporter(logging.Handler):
         end_progress()
         if record.levelno >= logging.WARNING:
             click.echo(f"{click.style('Note:', fg='yellow')} {text}", err=True)
-        elif record.levelno == self.NEWS:
+        elif record.levelno == NEWS:
             click.echo(text, err=True)
         elif sys.stderr.isatty():
             click.secho(f"{text[:75]}...", dim=True, nl=False, err=True)

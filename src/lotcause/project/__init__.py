@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from lotcause.project.base import DEFAULT_STORE, FilePath
+from lotcause.project.base import DEFAULT_STORE, NEWS, FilePath, log
 from lotcause.project.claims import Claims
 from lotcause.project.drafting import Drafting
 from lotcause.project.exchange import Exchange
@@ -17,6 +17,9 @@ from lotcause.project.inquiry import Inquiry
 from lotcause.project.loading import Loading
 from lotcause.project.mining import Mining
 from lotcause.project.tracing import METHODS, Tracing
+from lotcause.report.mining import describe_mining
+from lotcause.report.wording import describe_ingest
+from lotcause.schema.mining import ForestUnavailableError
 
 if TYPE_CHECKING:
     from lotcause.schema.diagnosis import Diagnosis
@@ -38,8 +41,11 @@ class Project(Drafting, Loading, Mining, Tracing, Inquiry, Claims, Exchange):
         **trace_options: Any,
     ) -> list[Diagnosis]:
         """`ingest`, `mine`, then `trace` with `trace_options`."""
-        self.ingest(files, plant)
-        self.mine_if_possible()
+        log.log(NEWS, "%s", describe_ingest(self.ingest(files, plant)))
+        try:
+            log.log(NEWS, "%s", describe_mining(self.mine()))
+        except ForestUnavailableError as error:  # tracing does not need it
+            log.warning("No claims were mined. %s", error)
         return self.trace(**trace_options)
 
     def query(

@@ -20,6 +20,7 @@ FilePath = str | os.PathLike[str]
 DEFAULT_STORE = "lotcause.graph"
 
 log = logging.getLogger("lotcause")
+NEWS = logging.INFO + 1  # the level of a finished step's summary; INFO is progress
 
 
 class OnStore:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lotcause.errors import InputError
 from lotcause.project.base import FilePath, OnStore, log
-from lotcause.schema.mining import ForestUnavailableError, Rule
+from lotcause.schema.mining import Rule
 
 if TYPE_CHECKING:
     from lotcause.schema.mining import ExportedNetwork, Mined
@@ -44,14 +44,6 @@ class Mining(OnStore):
             log.info("Writing the graph")
             replace_mined(graph, mined.claims)
         return mined
-
-    def mine_if_possible(self) -> Mined | None:
-        """`mine`, for a caller that can go on without it: a missing library is only a warning."""
-        try:
-            return self.mine()
-        except ForestUnavailableError as error:
-            log.warning("No claims were mined. %s", error)
-            return None
 
     def network(self, batch: str, path: FilePath, *, quality: str | None = None) -> ExportedNetwork:
         """Write the discrete network of one defect as a BIF file. Nothing is stored."""
