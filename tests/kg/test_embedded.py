@@ -130,3 +130,13 @@ def test_a_folder_of_other_files_is_left_alone(write, tmp_path):
     with pytest.raises(StoreError, match="holds other files"):
         add_step(tmp_path, "x")
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
+
+
+@pytest.mark.parametrize("cell", [1.5, "text"])
+def test_a_thousand_columns_fit_in_the_buffer_pool(folder, cell):
+    cells = {f"column {number}": cell for number in range(1000)}
+    with open_store(folder).write() as graph:
+        graph.put_nodes(o.BATCH, pd.DataFrame({"id": ["a", "b"], **cells}))
+    add_step(folder, "second")
+    with open_store(folder).read() as graph:
+        assert graph.nodes(o.BATCH)[list(cells)].eq(cell).all(axis=None)

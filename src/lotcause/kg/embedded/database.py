@@ -9,6 +9,7 @@ import ladybug
 
 _SMALLEST_POOL_BYTES = 1 << 29
 _POOL_PER_DATA_BYTE = 4
+_READING_THREADS = 4
 
 
 def pool_bytes(data_bytes: int) -> int:
@@ -25,6 +26,8 @@ def connect(path: Path, data_bytes: int, *, read_only: bool) -> Iterator[ladybug
     database = ladybug.Database(
         path,
         read_only=read_only,
+        # Each thread takes its own buffers, so more cores would need a larger pool.
+        max_num_threads=_READING_THREADS if read_only else 1,
         buffer_pool_size=pool_bytes(data_bytes),
         max_db_size=mapping_bytes(data_bytes),
     )
