@@ -13,8 +13,6 @@ from lotcause.schema.ontology import BATCH, KINDS
 
 # Dropped tables leave holes in a file, so now and then it is built anew instead of copied.
 _REBUILD_EVERY = 10
-# COPY reserves room for 131,072 values of each column, however few rows there are.
-_BYTES_PER_COLUMN = 1 << 20
 
 
 class FrameTransaction(PendingChanges):
@@ -35,6 +33,6 @@ class FrameTransaction(PendingChanges):
         frames = {kind: self.frame(kind) for kind in kinds}
         data_bytes = sum(int(frame.memory_usage().sum()) for frame in frames.values())
         data_bytes += draft.stat().st_size if draft.exists() else 0
-        data_bytes += _BYTES_PER_COLUMN * max(len(frame.columns) for frame in frames.values())
-        with connect(draft, data_bytes, read_only=False) as connection:
+        columns = max(len(frame.columns) for frame in frames.values())
+        with connect(draft, data_bytes, read_only=False, columns=columns) as connection:
             write_tables(connection, frames)
