@@ -8,7 +8,7 @@ from lotcause.schema.ontology import NODE_TYPES
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "graph.md"
 
 OPENING = """\
-<!-- Generated from src/lotcause/schema/ontology.py by scripts/write_graph_page.py. -->
+<!-- Generated from src/lotcause/schema/ontology/ by scripts/write_graph_page.py. -->
 
 # The graph
 

@@ -5,7 +5,22 @@ from typing import Any
 import click
 
 from lotcause import __version__
-from lotcause.cli import claims, commands, demo, drafting, exchange, inquiry, mining
+from lotcause.cli import (
+    charts,
+    claims,
+    commands,
+    demo,
+    drafting,
+    exchange,
+    inquiry,
+    mining,
+    models,
+    recipes,
+    rules,
+    serving,
+    watching,
+)
+from lotcause.cli import reporting as reports
 from lotcause.cli.messages import printable, reporting
 from lotcause.errors import LotcauseError
 
@@ -38,6 +53,13 @@ class _Commands(click.Group):
         claims.claims,
         commands.evaluate,
         mining.network,
+        *reports.COMMANDS,
+        *serving.COMMANDS,
+        *charts.COMMANDS,
+        *watching.COMMANDS,
+        *models.COMMANDS,
+        *recipes.COMMANDS,
+        *rules.COMMANDS,
         exchange.export,
         exchange.import_,
         exchange.check,

@@ -10,13 +10,20 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from lotcause.project.base import DEFAULT_STORE, NEWS, FilePath, log
+from lotcause.project.browsing import Browsing
+from lotcause.project.charts import Charts
 from lotcause.project.claims import Claims
 from lotcause.project.drafting import Drafting
 from lotcause.project.exchange import Exchange
 from lotcause.project.inquiry import Inquiry
 from lotcause.project.loading import Loading
 from lotcause.project.mining import Mining
+from lotcause.project.models import Models
+from lotcause.project.recipes import Recipes
+from lotcause.project.reporting import Reporting
+from lotcause.project.rules import Rules
 from lotcause.project.tracing import METHODS, Tracing
+from lotcause.project.watching import Watching
 from lotcause.report.mining import describe_mining
 from lotcause.report.wording import describe_ingest
 from lotcause.schema.mining import ForestUnavailableError
@@ -31,7 +38,22 @@ __all__ = ["DEFAULT_STORE", "METHODS", "QUERY_SECONDS", "Project"]
 QUERY_SECONDS = 30.0
 
 
-class Project(Drafting, Loading, Mining, Tracing, Inquiry, Claims, Exchange):
+class Project(
+    Browsing,
+    Reporting,
+    Watching,
+    Recipes,
+    Rules,
+    Models,
+    Charts,
+    Drafting,
+    Loading,
+    Mining,
+    Tracing,
+    Inquiry,
+    Claims,
+    Exchange,
+):
     """One plant's graph. Warnings and progress go to the `lotcause` logger."""
 
     def run(

@@ -1,0 +1,5 @@
+"""The commands that find, adopt and review recipes."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The command that writes the report."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""Quality models and their validation."""

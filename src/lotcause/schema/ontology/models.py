@@ -1,0 +1,1 @@
+"""Quality models that were kept."""

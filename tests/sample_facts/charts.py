@@ -1,0 +1,5 @@
+"""For the sample plant: frozen control limits."""
+
+
+def add(graph):
+    pass

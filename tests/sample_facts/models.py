@@ -1,0 +1,5 @@
+"""For the sample plant: quality models that were kept."""
+
+
+def add(graph):
+    pass

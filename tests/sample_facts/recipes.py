@@ -1,0 +1,5 @@
+"""For the sample plant: adopted recipes."""
+
+
+def add(graph):
+    pass

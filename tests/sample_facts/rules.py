@@ -1,0 +1,5 @@
+"""For the sample plant: operator rules."""
+
+
+def add(graph):
+    pass
