@@ -15,6 +15,12 @@ def test_a_description_names_its_columns(write):
     assert (plant.qualities[0].lower, plant.qualities[0].upper) == ("least", 9.0)
 
 
+def test_the_weight_is_a_column_of_its_own_or_one_that_is_named_already(write):
+    for weight, columns in (("tonnes", ["heat", "tonnes"]), ("heat", ["heat"])):
+        plant = read_plant(write("plant.toml", f'{TOP}weight = "{weight}"\n{STEP}'))
+        assert list(plant.columns) == columns
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -35,6 +41,7 @@ def test_a_description_names_its_columns(write):
         (TOP + QUALITY + "upper = nan", r"qualities\[mass\].upper: should be a number"),
         (TOP + QUALITY + 'upper = 1\nbad = ["x"]', "either limits or `bad`"),
         (TOP + 'categories = ["heet"]\n' + STEP, 'categories: "heet" .* Did you mean "heat"'),
+        (TOP + 'conditions = "grade"\nweight = "grade"', 'weight: column "grade" does not hold'),
         (TOP + 'decimal = "comma"', "decimal: should be '.' or ','"),
         (TOP + 'encoding = "klingon"', "encoding: 'klingon' is unknown"),
     ],

@@ -106,6 +106,8 @@ class Plant(Notation):
     batch: Names = Field(min_length=1)
     time: Name | None = None
     conditions: Names = ()
+    weight: Name | None = None
+    """The column that says how much a batch counts for in a Pareto chart, such as its tonnes."""
     lab: Lab | None = None
     historian: Historian | None = None
     step_log: StepLog | None = None
@@ -133,8 +135,8 @@ class Plant(Notation):
         return {name: (name, *self.aliases.get(name, ())) for name in self.measured}
 
     def same_process(self, other: Self) -> bool:
-        """Whether they differ only in aliases and file layouts, on which no analysis rests."""
-        keys = ("aliases", "files", *Notation.model_fields)
+        """Whether they differ only in what no analysis rests on: aliases, layouts, the weight."""
+        keys = ("aliases", "files", "weight", *Notation.model_fields)
         return self.model_copy(update={key: getattr(other, key) for key in keys}) == other
 
     def layout(self, path: Path) -> Layout:
@@ -159,7 +161,7 @@ class Plant(Notation):
         if kind == PRODUCT:
             return self
         steps = tuple(step for step in self.steps if step.on in self._lineage(kind))
-        own = {"batch": self.key(kind), "steps": steps}
+        own = {"batch": self.key(kind), "steps": steps, "weight": None}
         return self.model_copy(update={**own, "time": None, "conditions": (), "qualities": ()})
 
     def given_columns(self, kind: str) -> list[str]:
@@ -213,6 +215,8 @@ class Plant(Notation):
     def declared_types(self) -> dict[str, Literal["text", "number", "time"]]:
         """What the description itself says that a column holds; the data decides for the rest."""
         types: dict[str, Literal["text", "number", "time"]] = {}
+        if self.weight:
+            types[self.weight] = "number"
         for name in (*self.conditions, *self.categories):
             types[name] = "text"
         for quality in self.qualities:
@@ -249,7 +253,10 @@ class Plant(Notation):
             for side, time in (("start", step.start), ("end", step.end)):
                 if time and time != self.time:
                     times.setdefault(time, f"steps[{step.name}].{side}")
-        return [*mentions, *limits.items(), *times.items()]
+        mentions += [*limits.items(), *times.items()]
+        if self.weight and self.weight not in dict(mentions):  # it may be a reading too
+            mentions.append((self.weight, "weight"))
+        return mentions
 
     @field_validator("lab", "step_log")
     @classmethod
@@ -334,6 +341,8 @@ class Plant(Notation):
             if name in keys:
                 problems.append(f"{key}: column {quoted(name)} is already named by {keys[name]}")
             keys.setdefault(name, key)
+        if self.weight and self.declared_types[self.weight] != "number":
+            problems.append(f"weight: column {quoted(self.weight)} does not hold numbers")
         if UNEXPLAINED in keys:
             problems.append(f"{keys[UNEXPLAINED]}: {quoted(UNEXPLAINED)} is a reserved name")
         problems += [
