@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.browser import browser, page  # noqa: F401
 from tests.neo4j_server import LocalServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)

@@ -63,6 +63,9 @@ output_format = click.option(
     show_default=True,
     help="How to print the results.",
 )
+plot = click.option(
+    "--plot", type=FILE, metavar="PAGE", help="Draw it in this .html file, which opens offline."
+)
 method = click.option(
     "--method",
     type=click.Choice(METHODS),

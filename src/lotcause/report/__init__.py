@@ -1,1 +1,1 @@
-"""Results in words."""
+"""Results as sentences, tables, figures and pages."""

@@ -18,6 +18,14 @@ def number(value: float, digits: int = 6) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def percent(share: float, decimals: int = 0) -> str:
+    """Rounding never turns some into none, or most into all."""
+    least = 10.0 ** -(decimals + 2)
+    if 0 < share < least:
+        return f"<{least:.{decimals}%}"
+    return f">{1 - least:.{decimals}%}" if 1 - least < share < 1 else f"{share:.{decimals}%}"
+
+
 def spreadsheet_text(text: str) -> str:
     """Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
