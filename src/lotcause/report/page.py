@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -13,7 +14,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from lotcause import __version__
 from lotcause.report.figures import Figure
 from lotcause.report.wording import number, percent
 from lotcause.schema.names import counted
@@ -111,5 +111,5 @@ ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 ENVIRONMENT.filters.update(number=number, percent=percent, counted=counted, cell=cell)
-ENVIRONMENT.globals.update(version=__version__, batch_url=None)
+ENVIRONMENT.globals.update(version=version("lotcause"), batch_url=None)
 ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
