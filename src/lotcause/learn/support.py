@@ -17,7 +17,7 @@ _MOST_ROWS = 4000
 _LEAST_VARIANCE = 0.005  # of any mix of standardised columns, so that rounding is no novelty
 _EXPECTED_TOGETHER = 5  # two categories that chance would have paired this often are kept apart
 
-Finding = tuple[int, str]
+Finding = tuple[np.intp, str]
 """The position of a row, and what is new about it."""
 
 
@@ -80,7 +80,7 @@ class Support:
         parts = steps * (steps @ self._whiten @ self._whiten.T)
         # Of a long history only a sample is searched, and the rest is no less known.
         far = np.flatnonzero(distances > 1)
-        for row in far[_absent(rows.iloc[far], self._history, list(self._history))]:
+        for row in far[_absent(rows.iloc[far], self._history, list(self._history.columns))]:
             largest = np.argsort(-parts[row])[:3]
             names = [self._numbers[c] for c in largest if parts[row, c] > 0.1 * parts[row].max()]
             yield row, _combination(rows, row, [*names, *self._conditions[-1:]])
@@ -111,10 +111,10 @@ def unseen_values(
             low, high = past.min(), past.max()
             reach = margin * (high - low)
             for row in np.flatnonzero((new < low - reach) | (new > high + reach)):
-                yield row, f"{name} is {new.iloc[row]:g}, and the data has {low:g} to {high:g}"
+                yield row, f"{name} is {new.iloc[int(row)]:g}, and the data has {low:g} to {high:g}"
         else:
             for row in np.flatnonzero(new.notna() & ~new.isin(past.unique())):
-                yield row, f"{name} {quoted(new.iloc[row])} is not in the data"
+                yield row, f"{name} {quoted(new.iloc[int(row)])} is not in the data"
 
 
 def _absent(rows: pd.DataFrame, history: pd.DataFrame, names: list[str]) -> Indices:
@@ -122,7 +122,7 @@ def _absent(rows: pd.DataFrame, history: pd.DataFrame, names: list[str]) -> Indi
     return np.flatnonzero(~new.isin(past))
 
 
-def _combination(rows: pd.DataFrame, row: int, names: Sequence[str]) -> str:
-    cells = ((name, rows[name].iloc[row]) for name in names)
+def _combination(rows: pd.DataFrame, row: np.intp, names: Sequence[str]) -> str:
+    cells = ((name, rows[name].iloc[int(row)]) for name in names)
     shown = (f"{n} {quoted(cell) if isinstance(cell, str) else f'{cell:g}'}" for n, cell in cells)
     return f"no batch was like this in {' with '.join(shown)}"
