@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -9,8 +10,8 @@ import pytest
 
 from lotcause import Project, StoreError
 from lotcause.kg import backup, migrations, open_store
-from lotcause.kg.embedded.database import connect
-from lotcause.kg.embedded.generations import Generations
+from lotcause.kg.embedded.folder import Folder
+from lotcause.kg.embedded.parquet import pack
 from lotcause.kg.store import FORMAT_VERSION
 from lotcause.schema import ontology as o
 from lotcause.schema.graph import table_name
@@ -58,16 +59,11 @@ def test_a_store_and_a_backup_of_each_format_open_whole(version, store_location,
 @pytest.fixture
 def older_store(tmp_path):
     """An invented format 0, which says `trust` for `credibility` and has no MADE_FROM."""
-    generations = Generations(unpacked_store(FORMAT_VERSION, tmp_path / "older.graph"))
-    base = generations.current()
-    with generations.draft(base) as draft:
-        draft.write_bytes(generations.path(base.revision).read_bytes())
-        with connect(draft, 0, read_only=False) as connection:
-            connection.execute("ALTER TABLE Source RENAME credibility TO trust")
-            connection.execute("DROP TABLE MADE_FROM")
-    pointer = generations.folder / "current.json"
-    pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"format": 0}))
-    return generations
+    folder = Folder(unpacked_store(FORMAT_VERSION, tmp_path / "older.graph"))
+    sources = whole_graph(folder.path)[o.SOURCE].rename(columns={"credibility": "trust"})
+    changes = [("Source", pack(sources)), (table_name(o.MADE_FROM), None)]
+    folder._point_at(replace(folder.commit(folder.current(), changes), format=0))
+    return folder
 
 
 def rename_trust(tables):
@@ -90,19 +86,17 @@ def write_nothing(folder):
 )
 def test_an_older_store_is_upgraded_once_on_first_use(older_store, monkeypatch, caplog, first_use):
     monkeypatch.setitem(migrations.STEPS, 0, rename_trust)
-    old = older_store.current()
-    first_use(older_store.folder)
+    first_use(older_store.path)
     assert older_store.current().format == FORMAT_VERSION
     expected = backup.read_backup(HERE / str(FORMAT_VERSION) / "backup.zip")
     expected[o.MADE_FROM] = expected[o.MADE_FROM][:0]
-    assert_same_graph(whole_graph(older_store.folder), expected)
+    assert_same_graph(whole_graph(older_store.path), expected)
     assert caplog.text.count("upgraded from format 0") == 1
-    assert older_store.verified_path(old)
 
 
 def test_an_upgrade_that_would_lose_something_changes_nothing(older_store, monkeypatch):
     monkeypatch.setitem(migrations.STEPS, 0, lambda tables: tables)
     old = older_store.current()
     with pytest.raises(StoreError, match=r"could not be upgraded.*trust"):
-        Project(older_store.folder).plant()
+        Project(older_store.path).plant()
     assert older_store.current() == old

@@ -20,9 +20,11 @@ def main():
         store = Path(scratch)
         sample_plant.build(store, folder).export(folder / "backup.zip")
         with zipfile.ZipFile(folder / "store.zip", "w") as archive:
-            for path in (store / "current.json", max(store.glob("generation-*"))):
+            for path in (store / "current.json", *sorted(store.glob("tables/*"))):
                 archive.writestr(
-                    zipfile.ZipInfo(path.name), path.read_bytes(), zipfile.ZIP_DEFLATED
+                    zipfile.ZipInfo(path.relative_to(store).as_posix()),
+                    path.read_bytes(),
+                    zipfile.ZIP_DEFLATED,
                 )
 
 

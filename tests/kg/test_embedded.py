@@ -1,4 +1,4 @@
-"""What is particular to the folder of generations."""
+"""What is particular to the store in a folder."""
 
 import json
 import random
@@ -11,9 +11,10 @@ import pytest
 
 from lotcause.errors import StoreError
 from lotcause.kg import open_store
-from lotcause.kg.embedded.generations import Generations
+from lotcause.kg.embedded.folder import Folder
 from lotcause.schema import ontology as o
 
+STEPS = "MATCH (s:Step) RETURN s.name ORDER BY s.name"
 ENDLESS_WRITER = """
 import sys, pandas as pd
 from lotcause.kg import open_store
@@ -50,13 +51,12 @@ def test_reading_does_not_create_the_folder(tmp_path):
     assert not (tmp_path / "none").exists()
 
 
-def test_a_finished_generation_is_never_changed_and_only_two_are_kept(folder):
-    first = (folder / "generation-000001.lbug").read_bytes()
+def test_a_write_replaces_only_the_files_of_the_tables_that_it_changes(folder):
+    with open_store(folder).write() as graph:
+        graph.put_nodes(o.EQUIPMENT, pd.DataFrame({"name": ["press"]}))
     add_step(folder, "second")
-    assert (folder / "generation-000001.lbug").read_bytes() == first
-    add_step(folder, "third")
-    kept = sorted(path.name for path in folder.glob("generation-*"))
-    assert kept == ["generation-000002.lbug", "generation-000003.lbug"]
+    files = sorted(path.name for path in (folder / "tables").iterdir())
+    assert files == ["Equipment-000002.parquet", "Step-000003.parquet"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open file is not swept on Windows")
@@ -68,24 +68,47 @@ def test_an_open_reader_keeps_its_revision(folder):
 
 
 def test_a_reader_whose_generation_is_swept_reads_the_pointer_again(folder, monkeypatch):
-    verified_path = Generations.verified_path
+    current = Folder.current
+    calls = iter(range(100))
 
-    def overtaken(self, generation):
-        monkeypatch.undo()
-        add_step(folder, "second")
-        add_step(folder, "third")
-        return verified_path(self, generation)
+    def overtaken(self):
+        generation = current(self)
+        if next(calls) == 1:  # the first only asks for the format
+            add_step(folder, "second")
+        return generation
 
-    monkeypatch.setattr(Generations, "verified_path", overtaken)
-    assert steps(folder) == ["first", "second", "third"]
+    monkeypatch.setattr(Folder, "current", overtaken)
+    assert steps(folder) == ["first", "second"]
 
 
-def test_the_file_does_not_grow_with_the_number_of_writes(folder):
-    sizes = []
-    for _ in range(21):
-        add_step(folder, "first")
-        sizes.append(max(folder.glob("generation-*")).stat().st_size)
-    assert sizes[19] <= sizes[9] <= sizes[8]
+def asked(folder):
+    return [name for [name] in open_store(folder).query(STEPS, {}, 20).values]
+
+
+def test_cypher_follows_each_write_and_its_copies_do_not_pile_up(folder, monkeypatch):
+    monkeypatch.setattr("lotcause.kg.embedded.cypher_copy._MOST_PATCHES", 1)
+    names, sizes = ["first"], []
+    for name in "ghi":
+        add_step(folder, name)
+        names.append(name)
+        assert asked(folder) == names
+        sizes.append(sorted(path.stat().st_size for path in folder.glob("cache/*.lbug")))
+    assert [len(kept) for kept in sizes] == [1, 2, 2]
+    assert min(sizes[2]) < max(sizes[1])  # built anew, without the holes that a patch leaves
+
+
+@pytest.mark.parametrize("name", ["*.lbug", "cypher.json"])
+def test_a_damaged_cache_is_made_again(folder, name):
+    asked(folder)
+    [path] = folder.glob(f"cache/{name}")
+    path.write_bytes(path.read_bytes()[:40])
+    assert asked(folder) == ["first"]
+
+
+def test_a_store_that_may_only_be_read_answers_cypher(folder, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)  # permissions do not bind root
+    assert asked(folder) == ["first"]
+    assert not (folder / "cache").exists()
 
 
 def test_a_killed_writer_leaves_the_old_state_or_the_new(tmp_path):
@@ -94,7 +117,7 @@ def test_a_killed_writer_leaves_the_old_state_or_the_new(tmp_path):
         command = [sys.executable, "-c", ENDLESS_WRITER, folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as writer:
             writer.stdout.readline()
-            time.sleep(rng.uniform(0, 0.6))
+            time.sleep(rng.uniform(0, 0.1))
             writer.kill()
         with open_store(folder).read() as graph:
             assert graph.revision > reached
@@ -114,13 +137,15 @@ def test_a_newer_format_is_refused(folder):
     [
         ("current.json", lambda path: path.unlink()),
         ("current.json", lambda path: path.write_text("{")),
-        ("generation-000001.lbug", lambda path: path.unlink()),
-        ("generation-000001.lbug", lambda path: path.write_bytes(path.read_bytes()[:5000])),
+        ("current.json", lambda path: path.write_text(path.read_text().replace("Step", "Stop"))),
+        ("Step-000001.parquet", lambda path: path.unlink()),
+        ("Step-000001.parquet", lambda path: path.write_bytes(path.read_bytes()[:100])),
+        ("Step-000001.parquet", lambda path: path.write_bytes(path.read_bytes()[::-1])),
     ],
 )
 def test_damage_is_named_and_nothing_is_written_over_it(folder, name, damage):
-    damage(folder / name)
-    for use in (steps, lambda folder: add_step(folder, "x")):
+    damage(next(folder.rglob(name)))
+    for use in (steps, asked, lambda folder: add_step(folder, "x")):
         with pytest.raises(StoreError, match=f"damaged: {name}"):
             use(folder)
 
@@ -137,6 +162,5 @@ def test_a_thousand_columns_fit_in_the_buffer_pool(folder, cell):
     cells = {f"column {number}": cell for number in range(1000)}
     with open_store(folder).write() as graph:
         graph.put_nodes(o.BATCH, pd.DataFrame({"id": ["a", "b"], **cells}))
-    add_step(folder, "second")
-    with open_store(folder).read() as graph:
-        assert graph.nodes(o.BATCH)[list(cells)].eq(cell).all(axis=None)
+    found = open_store(folder).query("MATCH (b:Batch) RETURN b.`column 999`", {}, 20)
+    assert found.values == [[cell], [cell]]

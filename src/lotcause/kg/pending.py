@@ -1,20 +1,31 @@
 """A Transaction that keeps its changes in memory, as frames, for a store to save at the end."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable, Mapping
 
 import pandas as pd
 
 from lotcause.kg.frames import conform
 from lotcause.schema.batches import among
+from lotcause.schema.graph import table_name
 from lotcause.schema.ontology import EDGE_TYPES, EdgeType, Kind, NodeType
 
 
 class PendingChanges:
-    def __init__(self, revision: int, read_stored: Callable[[Kind], pd.DataFrame]) -> None:
+    def __init__(
+        self,
+        revision: int,
+        read_stored: Callable[[Kind], pd.DataFrame],
+        editions: Mapping[str, Hashable] | None = None,
+    ) -> None:
+        """`editions` tells, by the name of each stored table, which write made it."""
         self.revision = revision
+        self._editions = dict(editions or {})
         self.changed: set[Kind] = set()
         self._read_stored = read_stored
         self._frames: dict[Kind, pd.DataFrame] = {}
+
+    def edition(self, kinds: Collection[Kind]) -> Hashable:
+        return tuple(self._editions.get(table_name(kind)) for kind in kinds)
 
     def nodes(self, node_type: NodeType) -> pd.DataFrame:
         return self.frame(node_type)
@@ -64,6 +75,7 @@ class PendingChanges:
     def _set(self, kind: Kind, frame: pd.DataFrame) -> None:
         self._frames[kind] = conform(kind, frame)
         self.changed.add(kind)
+        self._editions[table_name(kind)] = object()
 
     def _drop(self, kind: Kind, column: str, keys: Collection[str] | None) -> None:
         if (frame := self.frame(kind)).empty:

@@ -7,14 +7,15 @@ and times are naive UTC.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lotcause.schema.ontology import EdgeType, NodeType
+    from lotcause.schema.ontology import EdgeType, Kind, NodeType
     from lotcause.schema.rows import Rows
 
 FORMAT_VERSION = 1
@@ -28,6 +29,9 @@ class Snapshot(Protocol):
     @property
     def revision(self) -> int:
         """0 for a store that was never written; each write that changes something adds 1."""
+
+    def edition(self, kinds: Collection[Kind]) -> Hashable:
+        """A value that stays the same only while those nodes and edges do."""
 
     def nodes(self, node_type: NodeType) -> pd.DataFrame:
         """All nodes of a type, sorted by key."""
@@ -59,6 +63,9 @@ class Transaction(Snapshot, Protocol):
 
 
 class GraphStore(Protocol):
+    cache: Path | None
+    """A folder for what can be worked out again from the graph, if the store has one."""
+
     def read(self) -> AbstractContextManager[Snapshot]:
         """The newest revision. Reading neither waits for a writer nor creates the store."""
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lotcause.kg import open_store
 from lotcause.kg.refusals import never_written
+from lotcause.schema.ontology import BATCH, BLAMES, CLAIM, COLUMN, KINDS, PLANT, Kind
 
 if TYPE_CHECKING:
     from lotcause.inference.tracing import Tracer
@@ -25,47 +26,56 @@ DEFAULT_STORE = "lotcause.graph"
 log = logging.getLogger("lotcause")
 NEWS = logging.INFO + 1  # the level of a finished step's summary; INFO is progress
 
+_OBSERVED = (PLANT, COLUMN, BATCH)
+_CLAIMED = (CLAIM, BLAMES)
+
 
 class OnStore:
     def __init__(self, store: FilePath = DEFAULT_STORE) -> None:
         self._store = open_store(store)
-        self._memory: tuple[int, dict[Hashable, Any]] = (0, {})
-
-    def _remembered(self, graph: Snapshot, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` works out from `graph`, kept until the store changes. Do not alter it."""
-        revision, memory = self._memory
-        if revision != graph.revision:
-            memory = {}
-            self._memory = graph.revision, memory
-        if key not in memory:
-            memory[key] = make()
-        return memory[key]
+        self._memory: dict[tuple[Kind, ...], tuple[Hashable, dict[Hashable, Any]]] = {}
 
     def plant(self) -> Plant:
         """The plant description that the store holds."""
         with self._store.read() as graph:
             return self._plant(graph)
 
+    def _remembered(
+        self, graph: Snapshot, key: Hashable, make: Callable[[], T], kinds: tuple[Kind, ...] = KINDS
+    ) -> T:
+        """What `make` works out of `graph`, kept until any of `kinds` changes. Do not edit it."""
+        edition = graph.edition(kinds)
+        kept_for, memory = self._memory.get(kinds, (None, {}))
+        if kept_for != edition:
+            memory = {}
+            self._memory[kinds] = edition, memory
+        if key not in memory:
+            memory[key] = make()
+        return memory[key]
+
     def _plant(self, graph: Snapshot) -> Plant:
         from lotcause.kg.process import read_plant
 
-        if plant := read_plant(graph):
+        if plant := self._remembered(graph, "plant", lambda: read_plant(graph), (PLANT,)):
             return plant
         raise never_written(self._store)
-
-    def _knowledge(self) -> tuple[BatchTable, list[Claim]]:
-        from lotcause.kg.claims import read_claims
-
-        with self._store.read() as graph:
-            return self._history(graph), read_claims(graph)
-
-    def _tracer(self, graph: Snapshot) -> Tracer:
-        from lotcause.inference.tracing import Tracer
-        from lotcause.kg.claims import read_claims
-
-        return Tracer(self._history(graph), read_claims(graph))
 
     def _history(self, graph: Snapshot) -> BatchTable:
         from lotcause.kg.observations import read_batches
 
-        return read_batches(graph, self._plant(graph))
+        plant = self._plant(graph)
+        return self._remembered(graph, "history", lambda: read_batches(graph, plant), _OBSERVED)
+
+    def _claims(self, graph: Snapshot) -> list[Claim]:
+        from lotcause.kg.claims import read_claims
+
+        return list(self._remembered(graph, "claims", lambda: read_claims(graph), _CLAIMED))
+
+    def _knowledge(self) -> tuple[BatchTable, list[Claim]]:
+        with self._store.read() as graph:
+            return self._history(graph), self._claims(graph)
+
+    def _tracer(self, graph: Snapshot) -> Tracer:
+        from lotcause.inference.tracing import Tracer
+
+        return Tracer(self._history(graph), self._claims(graph))

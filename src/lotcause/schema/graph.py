@@ -1,12 +1,14 @@
 """The whole graph as a value: a frame for each kind of node and edge, as a store returns them."""
 
 from collections.abc import Mapping
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from lotcause.schema.ontology import EDGE_TYPES, EdgeType, Kind, NodeType, Property
 
-Graph = Mapping[Kind, pd.DataFrame]
+if TYPE_CHECKING:
+    import pandas as pd
+
+Graph = Mapping[Kind, "pd.DataFrame"]
 
 
 def kind_name(kind: Kind) -> str:

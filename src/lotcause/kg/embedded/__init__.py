@@ -1,1 +1,1 @@
-"""The embedded store: a folder of Ladybug files that are never changed once written."""
+"""A store in a folder: a Parquet file for each table, and a Ladybug copy that answers Cypher."""

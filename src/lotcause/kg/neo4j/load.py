@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from uuid import uuid4
 
 from neo4j.exceptions import ClientError, Neo4jError
 
@@ -15,6 +16,7 @@ from lotcause.kg.neo4j.snapshot import StoredFrames
 from lotcause.kg.neo4j.state import State, begin_load, end_load
 from lotcause.kg.pending import PendingChanges
 from lotcause.schema.batches import value_type
+from lotcause.schema.graph import table_name
 from lotcause.schema.ontology import KINDS, NODE_TYPES
 
 _STORE_CONSTRAINT = "lotcause_store_id"
@@ -62,14 +64,15 @@ def commit(lease: Lease, stored: StoredFrames, pending: PendingChanges) -> None:
         with suppress(Neo4jError):
             roll_back(lease, state)
         raise
-    lease.write(partial(end_load, revision=state.revision + 1, columns=columns))
+    editions = state.editions | {table_name(kind): uuid4().hex for kind in pending.changed}
+    lease.write(partial(end_load, state=State(state.revision + 1, columns, editions)))
 
 
 def roll_back(lease: Lease, state: State) -> None:
     """Clear away a load that was cut short. Its undo records stay, for readers that saw it."""
     patches = lease.connection.read(lambda transaction: undo.since(transaction, state.revision))
     _apply(lease, patches, "Undoing a load that was cut short")
-    lease.write(partial(end_load, revision=state.revision, columns=state.columns))
+    lease.write(partial(end_load, state=state))
 
 
 def _apply(lease: Lease, patches: Iterable[Patch], doing: str) -> None:

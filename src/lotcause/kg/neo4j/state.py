@@ -12,6 +12,7 @@ from lotcause.kg.store import FORMAT_VERSION
 from lotcause.schema.ontology import BATCH, PLANT, ValueType
 
 Columns = dict[str, dict[str, ValueType]]
+_COMMITTED = ("revision", "columns", "editions")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class State:
     revision: int = 0
     columns: Columns = field(default_factory=dict)
     """The properties of each open type. Neo4j keeps no trace of one that is blank throughout."""
+    editions: dict[str, str] = field(default_factory=dict)
+    """For each table, a mark of the write that last changed it."""
     loading: bool = False
     loads_begun: int = 0
     holder: str | None = None
@@ -76,11 +79,11 @@ def begin_load(transaction: Runner) -> None:
     )
 
 
-def end_load(transaction: Runner, revision: int, columns: Columns) -> None:
+def end_load(transaction: Runner, state: State) -> None:
     # A reader may see half of a commit, so what must agree is also kept in a single property.
     transaction.run(
         "MATCH (s:LotcauseStore) "
-        "SET s.loading = false, s.revision = $revision, s.committed = $both",
-        revision=revision,
-        both=json.dumps({"revision": revision, "columns": columns}),
+        "SET s.loading = false, s.revision = $revision, s.committed = $agreed",
+        revision=state.revision,
+        agreed=json.dumps({name: getattr(state, name) for name in _COMMITTED}),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from lotcause.kg.cypher_guard import reading_query
@@ -20,6 +21,8 @@ from lotcause.schema.rows import Rows
 
 
 class Neo4jStore:
+    cache: Path | None = None
+
     def __init__(self, address: Address, patience: float) -> None:
         self._address = address
         self._patience = patience
@@ -30,7 +33,8 @@ class Neo4jStore:
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         with self._open() as (connection, state):
-            yield PendingChanges(state.revision, StoredFrames(connection, state).frame)
+            stored = StoredFrames(connection, state)
+            yield PendingChanges(state.revision, stored.frame, state.editions)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
@@ -44,7 +48,7 @@ class Neo4jStore:
                 if state.loading:
                     load.roll_back(lease, state)
                 stored = StoredFrames(connection, state)
-                pending = PendingChanges(state.revision, stored.frame)
+                pending = PendingChanges(state.revision, stored.frame, state.editions)
                 yield pending
                 if pending.changed:
                     load.commit(lease, stored, pending)

@@ -29,7 +29,7 @@ class Property:
     aligned: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NodeType:
     """A kind of node. Its first property is its key; an `open` one also takes a plant's columns."""
 
@@ -45,7 +45,7 @@ class NodeType:
         return self.properties[0].name
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class EdgeType:
     """A kind of edge between two kinds of node. Kinds that share a name share their properties.
 

@@ -1,36 +1,22 @@
-"""Reads and writes whole Ladybug tables, with statements generated from the ontology.
+"""Writes whole Ladybug tables, with statements generated from the ontology.
 
 A table is only ever filled by COPY while it is empty: Ladybug's other ways of changing rows are
 many times slower, and mixing them with COPY corrupts it.
 """
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import ladybug
 import pandas as pd
 import pyarrow as pa
 
-from lotcause.kg.embedded.database import execute
-from lotcause.kg.frames import ENDS, conform
+from lotcause.kg.embedded.database import connect, execute
+from lotcause.kg.frames import ENDS
 from lotcause.schema.batches import value_type
 from lotcause.schema.ontology import EDGE_TYPES, EdgeType, Kind, NodeType
 
 _COLUMN_TYPES = {"text": "STRING", "number": "DOUBLE", "integer": "INT64", "time": "TIMESTAMP"}
-
-
-def read_table(connection: ladybug.Connection, kind: Kind) -> pd.DataFrame:
-    if isinstance(kind, NodeType):
-        statement = f"MATCH (x:`{kind.label}`) RETURN x.*"
-    else:
-        returned = [f"a.`{kind.source.key}` AS source", f"b.`{kind.target.key}` AS target"]
-        returned += [f"x.`{declared.name}`" for declared in kind.properties]
-        statement = (
-            f"MATCH (a:`{kind.source.label}`)-[x:`{kind.name}`]->(b:`{kind.target.label}`) "
-            f"RETURN {', '.join(returned)}"
-        )
-    with execute(connection, statement) as result:
-        frame = result.get_as_arrow(chunk_size=1 << 16).to_pandas()
-    return conform(kind, frame.rename(columns=lambda name: name.removeprefix("x.")))
 
 
 def with_dependants(changed: Iterable[Kind]) -> set[Kind]:
@@ -40,8 +26,16 @@ def with_dependants(changed: Iterable[Kind]) -> set[Kind]:
     return kinds | {edge for edge in EDGE_TYPES if edge.name in names}
 
 
-def write_tables(connection: ladybug.Connection, frames: Mapping[Kind, pd.DataFrame]) -> None:
+def write_tables(path: Path, frames: Mapping[Kind, pd.DataFrame]) -> None:
     """Replace the tables in `frames`, which holds the dependants of each."""
+    data_bytes = sum(int(frame.memory_usage().sum()) for frame in frames.values())
+    data_bytes += path.stat().st_size if path.exists() else 0
+    columns = max(len(frame.columns) for frame in frames.values())
+    with connect(path, data_bytes, read_only=False, columns=columns) as connection:
+        _replace(connection, frames)
+
+
+def _replace(connection: ladybug.Connection, frames: Mapping[Kind, pd.DataFrame]) -> None:
     nodes = {kind: frame for kind, frame in frames.items() if isinstance(kind, NodeType)}
     edges = {kind: frame for kind, frame in frames.items() if isinstance(kind, EdgeType)}
     edge_tables = {kind.name: frame for kind, frame in edges.items()}
@@ -71,8 +65,6 @@ def _edge_table(name: str, frame: pd.DataFrame) -> str:
 
 
 def _columns(frame: pd.DataFrame) -> list[str]:
-    if any("`" in name for name in frame.columns):
-        raise ValueError("a property's name cannot hold a backtick")
     return [f"`{name}` {_COLUMN_TYPES[value_type(frame[name])]}" for name in frame.columns]
 
 
