@@ -54,15 +54,16 @@ def trace(batches: tuple[str, ...], store: str, output_format: str, **tracing: A
 
 @click.command()
 @options.loading
+@click.option("--report", type=options.FILE, metavar="PAGE", help="Write the report, as .html.")
 @options.tracing
 @options.store
 @options.output_format
 def run(
-    files: tuple[Path, ...], plant: Path | None, store: str, output_format: str, **tracing: Any
+    files: tuple[Path, ...], plant: Path | None, store: str, output_format: str, **settings: Any
 ) -> None:
     """Load files, mine claims and trace every defect."""
     project = Project(store)
-    print_diagnoses(project, project.run(files, plant, **tracing), output_format)
+    print_diagnoses(project, project.run(files, plant, **settings), output_format)
 
 
 @click.command()

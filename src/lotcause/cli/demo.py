@@ -18,6 +18,7 @@ from lotcause.schema.summaries import Score
 
 _MARKER = ".lotcause-demo"
 _STORE = "lotcause.graph"
+_REPORT = "report.html"
 _QUESTION = (
     "MATCH (:Result)-[c:LIKELY_CAUSE {rank: 1, verdict: 'explained'}]->(p:Parameter) "
     "RETURN p.name AS cause, count(*) AS defects ORDER BY defects DESC LIMIT 5"
@@ -46,7 +47,7 @@ def demo(folder: Path, batches: int, seed: int, store: str | None, output_format
     """Simulate a hot strip mill with planted faults, trace its defects and score the answers."""
     _simulate_into(folder, batches, seed)
     project = Project(store or folder / _STORE)
-    diagnoses = project.run(folder / "batches.csv", folder / "plant.toml")
+    diagnoses = project.run(folder / "batches.csv", folder / "plant.toml", report=folder / _REPORT)
     score = project.evaluate(folder / "truth.csv")
     if output_format != "table":
         print_record(asdict(score), output_format)
@@ -110,6 +111,9 @@ def _next_steps(folder: Path, batch: str, store: str | None) -> list[str]:
     at = f"--store {shlex.quote('STORE' if store else str(folder / _STORE))}"
     return [
         click.style("Try next:", bold=True),
+        f"  Open {folder / _REPORT} in a browser.",
+        f"  {program} serve {at}",
+        f"  {program} report batch.html --batch {batch} {at}",
         f"  {program} trace {batch} {at}",
         f"  {program} trace --where GRADE=X60 {at}",
         f'  {program} query "{_QUESTION}" {at}',

@@ -19,6 +19,7 @@ from lotcause.project.inquiry import Inquiry
 from lotcause.project.loading import Loading
 from lotcause.project.mining import Mining
 from lotcause.project.models import Models
+from lotcause.project.pages import page_path
 from lotcause.project.recipes import Recipes
 from lotcause.project.reporting import Reporting
 from lotcause.project.rules import Rules
@@ -60,15 +61,23 @@ class Project(
         self,
         files: FilePath | Iterable[FilePath],
         plant: FilePath | Plant | None = None,
+        *,
+        report: FilePath | None = None,
         **trace_options: Any,
     ) -> list[Diagnosis]:
-        """`ingest`, `mine`, then `trace` with `trace_options`."""
+        """`ingest`, `mine`, then `trace` with `trace_options`, and a `report` of the selection."""
+        page = report and page_path(report)
         log.log(NEWS, "%s", describe_ingest(self.ingest(files, plant)))
         try:
             log.log(NEWS, "%s", describe_mining(self.mine()))
         except ForestUnavailableError as error:  # tracing does not need it
             log.warning("No claims were mined. %s", error)
-        return self.trace(**trace_options)
+        diagnoses = self.trace(**trace_options)
+        if page:
+            self.report(
+                page, **{key: trace_options.get(key) for key in ("where", "since", "until")}
+            )
+        return diagnoses
 
     def query(
         self,

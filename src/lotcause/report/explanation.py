@@ -12,10 +12,10 @@ from lotcause.schema.rows import Rows
 
 Units = Mapping[str, str]
 
-_WORTH_A_PARAGRAPH = 0.1
+WORTH_A_PARAGRAPH = 0.1
 _WORTH_A_MENTION = 0.05
 _WITHIN_SCATTER = 3.0
-_VERDICTS = {
+VERDICT_SENTENCES = {
     "explained": "Explained.",
     "unexplained": "Unexplained: no recorded cause is shown to account for it.",
     "ordinary variation": "Ordinary variation: no single thing went wrong.",
@@ -25,11 +25,11 @@ _VERDICTS = {
 
 def explain(diagnosis: Diagnosis, units: Units) -> list[str]:
     """A headline, and the lines below it."""
-    lines = [_headline(diagnosis, units), _VERDICTS[diagnosis.verdict], _basis(diagnosis)]
+    lines = [_headline(diagnosis, units), VERDICT_SENTENCES[diagnosis.verdict], _basis(diagnosis)]
     lines += _scatter(diagnosis)
     lesser = []
     for cause in diagnosis.causes:
-        if cause.probability >= _WORTH_A_PARAGRAPH or cause.claims_against:
+        if cause.probability >= WORTH_A_PARAGRAPH or cause.claims_against:
             lines.append(f"  {cause.rank}. {cause.name}: {cause.probability:.0%} likely")
             lines += [f"     {line}" for line in _evidence(cause, diagnosis, units)]
         elif cause.share and cause.share >= _WORTH_A_MENTION:
@@ -50,7 +50,7 @@ def defect_rows(diagnoses: Sequence[Diagnosis], units: Units) -> Rows:
     rows = []
     for found in diagnoses:
         cause = found.causes[0]
-        named = (_group_name(found, cause), cause.probability, _observation(cause, units))
+        named = (_group_name(found, cause), cause.probability, observation(cause, units))
         rows.append(
             (
                 *(found.batch, found.quality, found.state, found.verdict),
@@ -81,7 +81,7 @@ def _headline(found: Diagnosis, units: Units) -> str:
     if found.value is None:
         return f"{opening} {'failed' if found.state == 'fail' else 'passed'}."
     side, limit = ("lower", found.lower) if found.state == "low" else ("upper", found.upper)
-    measured = f"{opening} is {_amount(found.value, units.get(found.quality))}"
+    measured = f"{opening} is {amount(found.value, units.get(found.quality))}"
     judged = "in specification"
     if found.state != "ok" and limit is not None:
         judged = f"{'under' if side == 'lower' else 'over'} its {side} limit of {number(limit)}"
@@ -106,7 +106,16 @@ def _scatter(found: Diagnosis) -> list[str]:
 
 
 def _evidence(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
-    lines = [] if cause.name == UNEXPLAINED else [f"It was {_observation(cause, units)}."]
+    return [
+        *cause_sentences(cause, found, units),
+        *([f"Path: {' -> '.join(cause.path)}"] if cause.path else []),
+        *(f"For: {_claim(claim)}" for claim in cause.claims_for),
+        *(f"Against: {_claim(claim)}" for claim in cause.claims_against),
+    ]
+
+
+def cause_sentences(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
+    lines = [] if cause.name == UNEXPLAINED else [f"It was {observation(cause, units)}."]
     if cause.lasting:
         lines.append("It had been off for many batches, not in this one alone.")
     if cause.name != UNEXPLAINED and not cause.path and not cause.claims_for:
@@ -115,12 +124,8 @@ def _evidence(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
         part = f"{cause.share:.0%}" if cause.share < 0.995 else "all"
         what = "the risk of failing" if found.value is None else "the deviation"
         lines.append(f"It accounts for {part} of {what}.")
-    if cause.path:
-        lines.append(f"Path: {' -> '.join(cause.path)}")
     if twins := [c.name for c in found.causes if c.group == cause.group and c is not cause]:
         lines.append(f"The data cannot tell it apart from {' or '.join(twins)}.")
-    lines += [f"For: {_claim(claim)}" for claim in cause.claims_for]
-    lines += [f"Against: {_claim(claim)}" for claim in cause.claims_against]
     return lines
 
 
@@ -130,13 +135,13 @@ def _claim(claim: Claim) -> str:
     return claim.source + (f", {quoted(claim.quote)}" if claim.quote else "")
 
 
-def _observation(cause: Cause, units: Units) -> str:
+def observation(cause: Cause, units: Units) -> str:
     if cause.value is None:
         return "not recorded; judged by its effects"
     if isinstance(cause.value, str):
         usual = cause.expected_category
         return cause.value + (f", usually {usual}" if usual not in (None, cause.value) else "")
-    seen = _amount(cause.value, units.get(cause.name))
+    seen = amount(cause.value, units.get(cause.name))
     if cause.batches_earlier:
         seen += f" {counted(cause.batches_earlier, 'batch')} earlier"
     if cause.expected_low is None or cause.expected_high is None:
@@ -150,5 +155,5 @@ def _group_name(found: Diagnosis, cause: Cause) -> str:
     return " or ".join(other.name for other in found.causes if other.group == cause.group)
 
 
-def _amount(value: float, unit: str | None) -> str:
+def amount(value: float, unit: str | None) -> str:
     return f"{number(value)} {unit}" if unit else number(value)

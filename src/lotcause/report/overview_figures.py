@@ -1,0 +1,139 @@
+"""The defect rate over time, and the Pareto chart."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from lotcause.report.figures import BLUE, GREY, INK, MUTED, Figure, Spec, axis, named_axis
+from lotcause.report.wording import percent
+
+_MOST_BARS, _FEWEST_BARS, _BATCHES_IN_A_BAR = 60, 6, 20
+_PERIODS = {
+    "hour": ("h", "%Y-%m-%d %H:00"),
+    "day": ("D", "%Y-%m-%d"),
+    "week": ("W", "Week from %Y-%m-%d"),
+    "month": ("M", "%Y-%m"),
+    "quarter": ("Q", "Quarter from %Y-%m"),
+    "year": ("Y", "%Y"),
+}
+_Z = 1.96  # of a 95% interval
+_MOST_CAUSES = 10
+
+
+def rate_figure(defective: pd.Series, made: pd.Series, zone: str | None) -> Figure:
+    """Of tested batches, in order. With no times, they are counted off in equal runs."""
+    if made.notna().any():
+        each, bars = _by_time(defective, made)
+        across = axis("Made", zone, type="date")
+    else:
+        each, bars = _by_order(defective)
+        across = axis("Tested batches, in order of loading", tickformat=",d")
+    size, rate = bars["size"], bars["sum"] / bars["size"]
+    # Wilson's interval, which holds for few batches and for a rate of nought.
+    centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    reach = _Z * np.sqrt(rate * (1 - rate) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
+    whiskers = {"array": centre + reach - rate, "arrayminus": rate - centre + reach}
+    columns = {
+        "type": "bar",
+        "name": "Rate, with its 95% interval",
+        **{"x": bars["middle"], "y": rate, "width": 0.8 * bars["width"]},
+        "marker": {"color": BLUE, "opacity": 0.85},
+        "error_y": {**whiskers, "color": GREY, "thickness": 1.2, "width": 0},
+        "customdata": bars[["label", "sum", "size"]].to_numpy(),
+        "hovertemplate": "%{customdata[0]}<br>%{y:.1%}: %{customdata[1]} of %{customdata[2]}"
+        "<extra></extra>",
+    }
+    overall = float(defective.mean())
+    mean = {
+        "type": "scatter",
+        "name": f"Whole period, {percent(overall, 1)}",
+        **{"x": [bars["start"].min(), bars["end"].max()], "y": [overall] * 2},
+        **{"mode": "lines", "line": {"color": INK, "width": 1, "dash": "dot"}, "hoverinfo": "skip"},
+    }
+    top = min(1.0, 1.08 * max(rate.max(), (centre + reach).quantile(0.9)))
+    up = axis("Out of specification", "% of tested", tickformat=".1~%", range=[0, top])
+    worst = bars["label"].iloc[int(rate.argmax())]
+    return Figure(
+        f"The share of batches out of specification, by {each}: {percent(overall, 1)} in all. "
+        f"Highest: {worst}, at {percent(rate.max(), 1)}.",
+        [columns, mean],
+        {"xaxis": across, "yaxis": up},
+        title=f"Defect rate by {each}",
+        height=280,
+    )
+
+
+def _by_time(defective: pd.Series, made: pd.Series) -> tuple[str, pd.DataFrame]:
+    """The finest period that gives neither too many bars nor, if it can help it, thin ones."""
+    first, last = made.min(), made.max()
+    spans = {
+        name: last.to_period(code).ordinal - first.to_period(code).ordinal + 1
+        for name, (code, _) in _PERIODS.items()
+    }
+    most = min(_MOST_BARS, made.count() // _BATCHES_IN_A_BAR)
+    each = next((name for name, count in spans.items() if count <= most), "year")
+    if spans[each] < _FEWEST_BARS:
+        each = next((name for name, count in spans.items() if count <= _MOST_BARS), each)
+    code, spelling = _PERIODS[each]
+    bars = defective.groupby(made.dt.to_period(code).array).agg(["sum", "size"])
+    periods = pd.PeriodIndex(bars.index)
+    start, end = periods.start_time, (periods + 1).start_time
+    return each, bars.assign(
+        start=start,
+        end=end,
+        middle=start + (end - start) / 2,
+        width=(end - start) / pd.Timedelta(milliseconds=1),
+        label=start.strftime(spelling),
+    )
+
+
+def _by_order(defective: pd.Series) -> tuple[str, pd.DataFrame]:
+    least = max(len(defective) / _MOST_BARS, _BATCHES_IN_A_BAR)
+    unit = 10 ** math.floor(math.log10(least))
+    run = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
+    bars = defective.groupby(np.arange(len(defective)) // run * run).agg(["sum", "size"])
+    start, end = bars.index, bars.index + bars["size"]
+    labels = [f"Batches {a + 1:,} to {b:,}" for a, b in zip(start, end, strict=True)]
+    return f"run of {run:,} batches", bars.assign(
+        start=start, end=end, middle=(start + end) / 2, width=bars["size"], label=labels
+    )
+
+
+def pareto_figure(
+    causes: pd.Series, others: pd.Series, title: str, measure: str, unit: str | None
+) -> Figure:
+    """`others` holds the amounts with no cause, by verdict. They count towards the whole."""
+    causes = causes.sort_values(ascending=False, kind="stable")
+    if len(causes) > _MOST_CAUSES + 1:
+        rest = causes.iloc[_MOST_CAUSES:]
+        lumped = pd.Series({f"{len(rest)} other causes": rest.sum()})
+        causes = pd.concat([causes.iloc[:_MOST_CAUSES], lumped])
+    amounts = pd.concat([causes, others.rename(str.capitalize)]).astype(float)
+    names, places = amounts.index.tolist(), range(len(amounts))
+    written = [f"{amount:,.{0 if amount % 1 == 0 or amount > 100 else 2}f}" for amount in amounts]
+    bars = {
+        **{"type": "bar", "orientation": "h", "x": amounts, "y": places, "customdata": names},
+        "marker": {"color": [BLUE] * len(causes) + [GREY] * len(others)},
+        **{"text": written, "textposition": "outside", "cliponaxis": False},
+        "hovertemplate": "%{customdata}: %{text}<extra></extra>",
+    }
+    running = amounts.cumsum() / amounts.sum()
+    line = {
+        **{"type": "scatter", "x": running, "y": places, "xaxis": "x2"},
+        **{"mode": "lines+markers+text", "line": {"color": MUTED, "width": 1.2}},
+        **{"text": [f" {percent(share)}" for share in running], "textposition": "middle right"},
+        **{"textfont": {"color": MUTED, "size": 11}, "cliponaxis": False, "hoverinfo": "skip"},
+    }
+    fixed: Spec = {"showgrid": True, "fixedrange": True}
+    whole = {"dtick": 1} if amounts.max() < 6 and not (amounts % 1).any() else {}
+    reach = [0, 1.12 * amounts.max()]
+    shares: Spec = {"range": [0, 1.2], "tickvals": [0, 0.5, 1], "tickformat": ".0%"}
+    layout = {
+        "xaxis": axis(measure, unit, domain=[0, 0.72], range=reach, **fixed, **whole),
+        "xaxis2": axis("Running share", domain=[0.77, 1], **fixed, **shares),
+        "yaxis": named_axis(names, range=[len(names) - 0.4, -0.6]),
+        **{"showlegend": False, "bargap": 0.3, "margin": {"t": 4}},
+    }
+    listed = "; ".join(f"{name}, {amount}" for name, amount in zip(names, written, strict=True))
+    return Figure(f"{title}: {listed}.", [bars, line], layout, title, 64 + 25 * len(names))
