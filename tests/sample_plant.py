@@ -100,9 +100,10 @@ def build(location, folder):
         Diagnosis("7", "thickness", "high", 2.5, 1, 2, "explained", (hot, crew), 3, {"grade": "B"}),
         Diagnosis(ODD_BATCH, "thickness", "low", 0.5, 1, 2, "unexplained", (unknown,), 3, {}),
     ]
+    network = {"batches": 5, "structure": "{}"}
     links = [Link(HEAT, "speed", 0.5, -2.0), Link("speed", "thickness", 1.5, None)]
     with open_store(location).write() as graph:
-        write_trace(graph, diagnoses, links, method="hybrid", version="0.1.0")
+        write_trace(graph, diagnoses, links, method="hybrid", version="0.1.0", network=network)
         graph.put_nodes(o.RUN, graph.nodes(o.RUN).assign(at=datetime(2026, 3, 3, 1, 2, 3, 4)))
         graph.replace_edges(o.MADE_FROM, edges(("late", "007")).assign(share=0.5))
         add_records(graph)

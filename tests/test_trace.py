@@ -66,7 +66,7 @@ def test_causes_and_links_are_written_with_their_run(load, store_location, lots)
     )
     links = project.query("MATCH (a:Parameter)-[:INFLUENCES]->(b) RETURN a.name, b.name")
     assert sorted(links.values) == [["flow", "y"], ["heat", "flow"]]
-    assert derived(store_location)[2] == ["hybrid-2"]
+    assert derived(store_location)[2] == ["hybrid-1", "hybrid-2"]  # the first learned the links
 
 
 def test_a_correction_withdraws_its_batchs_causes_and_new_batches_withdraw_nothing(

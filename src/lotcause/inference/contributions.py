@@ -47,7 +47,9 @@ class Contributions:
     def moment(self, node: int, batch: int) -> tuple[Scene, int, list[int]]:
         """Where a variable acted most on a batch: the scene, its column there, and the path."""
         copies = slice(batch * self.now.copies, (batch + 1) * self.now.copies)
-        column = copies.start + int(np.abs(self.sudden + self.slow)[node, copies].argmax())
+        column = copies.start + int(
+            np.abs(self.sudden[node, copies] + self.slow[node, copies]).argmax()
+        )
         through = int(self._through[node, column])
         delay = self._delays[self._strongest[through, column]]
         path = delay.remake.path(through, column)

@@ -37,7 +37,10 @@ class Curve:
 
     def excess(self, values: Floats, classes: Indices) -> Floats:
         """The part of the effect that comes from beyond ordinary variation."""
-        return self(values, classes) - self(np.clip(values, -ORDINARY, ORDINARY), classes)
+        excess, beyond = np.zeros(values.shape), np.abs(values) > ORDINARY
+        far = values[beyond]
+        excess[beyond] = self(far, classes) - self(np.clip(far, -ORDINARY, ORDINARY), classes)
+        return excess
 
     @property
     def slope(self) -> float:

@@ -1,5 +1,7 @@
 """What the graph's claims say before the data is looked at: priors on causes, and on links."""
 
+import json
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,8 +32,7 @@ class Opinion:
 class Knowledge:
     def __init__(self, history: BatchTable, claims: Sequence[Claim]) -> None:
         self._history = history
-        self._credibility = credibility(history, claims)
-        self._links = [claim for claim in claims if claim.effect and claim.counts]
+        self.credibility = credibility(history, claims)
         self._general: dict[str | None, list[Claim]] = defaultdict(list)
         self._particular: dict[tuple[str, str | None], list[Claim]] = defaultdict(list)
         for claim in claims:
@@ -39,17 +40,25 @@ class Knowledge:
                 self._particular[claim.batch, claim.quality].append(claim)
             elif claim.counts:
                 self._general[claim.quality].append(claim)
+        self._favours: dict[str, dict[str, float]] = defaultdict(dict)
+        for claim in (c for c in claims if c.counts and c.quality and c.batch is None):
+            if claim.stance == "supports":
+                # In steps, or each small change of credibility would call for new learning.
+                self._favours[str(claim.quality)][claim.cause] = round(2 * self._worth(claim)) / 2
+        for claim in (c for c in claims if c.counts and c.effect):
+            required = claim.stance == "supports"
+            self._favours[str(claim.effect)][claim.cause] = np.inf if required else -np.inf
 
     def link_favour(self, target: str, places: Mapping[str, int]) -> Floats:
         """For each variable, how far claims speak for it as a parent of `target`, in log odds."""
         favour = np.zeros(len(places))
-        for claim in self._general[target]:
-            if claim.cause in places and claim.stance == "supports":
-                favour[places[claim.cause]] = self._worth(claim)
-        for claim in self._links:
-            if claim.effect == target and claim.cause in places:
-                favour[places[claim.cause]] = np.inf if claim.stance == "supports" else -np.inf
+        for cause, log_odds in self._favours.get(target, {}).items():
+            if cause in places:
+                favour[places[cause]] = log_odds
         return favour
+
+    def link_fingerprint(self) -> int:
+        return zlib.crc32(json.dumps(self._favours, sort_keys=True).encode())
 
     def opinions(self, batch: str, quality: str, state: str) -> dict[str, Opinion]:
         by_cause = defaultdict(list)
@@ -74,4 +83,4 @@ class Knowledge:
     def _worth(self, claim: Claim) -> float:
         # Mined claims come from the very data that the network reads, so they add little to it.
         novelty = 0.25 if claim.source == SHAP else 1.0
-        return _FULL_TRUST * novelty * self._credibility[claim.source] ** 2
+        return _FULL_TRUST * novelty * self.credibility[claim.source] ** 2

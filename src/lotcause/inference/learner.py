@@ -47,20 +47,20 @@ class Learner:
 
     def mechanism(self, number: Number, own: Floats, favour: Floats) -> Mechanism:
         """`own` holds the number's values, with NaN for a blank."""
-        member, seen = self.classes.of_batch, np.isfinite(own)
-
-        def drifts(values: Floats) -> bool:
-            return is_slow(values[seen], robust_scale(values[seen], number.floor))
-
+        seen = np.isfinite(own)
         # Among things that drift, chance links look real; those are learned without the trends.
-        for learner in (self._detrending,) if drifts(own) else (self, self._detrending):
+        for learner in (self._detrending,) if _drifts(own, number) else (self, self._detrending):
             target = Measured(learner._filtered(own[seen]), number.floor)
-            response = learner.response(target, seen, favour)
-            residuals = own - response.predict(self.values, member)
-            if not (slow := drifts(residuals)):
+            mechanism = self.around(number, own, learner.response(target, seen, favour))
+            if mechanism.level is None:
                 break
-        level = None
-        if slow:
+        return mechanism
+
+    def around(self, number: Number, own: Floats, response: Response) -> Mechanism:
+        """What is normal for the number, and how it strays, once its links are known."""
+        member, seen = self.classes.of_batch, np.isfinite(own)
+        residuals, level = own - response.predict(self.values, member), None
+        if _drifts(residuals, number):
             level = slow_level(residuals)
             level -= np.median(level[self.calm])
             residuals -= level
@@ -116,6 +116,11 @@ class Learner:
             if isinstance(effect, Curve) and isinstance(source := self.variables[parent], Number):
                 variance = variance + effect.slope**2 * source.baseline.borrowed / source.unit**2
         return variance
+
+
+def _drifts(values: Floats, number: Number) -> bool:
+    seen = values[np.isfinite(values)]
+    return is_slow(seen, robust_scale(seen, number.floor))
 
 
 def _fit_misjudgement(residuals: Floats, noise: Floats, excess: Floats) -> float:

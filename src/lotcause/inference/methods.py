@@ -1,6 +1,6 @@
-"""The two ways to trace, behind one call, and how each is scored."""
+"""Scores either way of tracing against known causes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
@@ -11,26 +11,10 @@ from lotcause.inference.evaluation import DEEPEST_RANK, Defect, score_diagnoses
 from lotcause.inference.tracing import Tracer
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.claims import Claim
-from lotcause.schema.diagnosis import Diagnosis, Link
+from lotcause.schema.diagnosis import Diagnosis
 from lotcause.schema.summaries import Score
 
 _FOLDS = 10
-
-
-def diagnose(
-    method: str,
-    history: BatchTable,
-    claims: Sequence[Claim],
-    batches: pd.Index,
-    *,
-    top: int,
-    complaints: bool = False,
-) -> tuple[list[Diagnosis], list[Link] | None]:
-    """The diagnoses, and the links if the method learns any."""
-    if method == "discrete":
-        return discrete.trace(history, batches, claims, top=top), None
-    tracer = Tracer(history, claims)
-    return tracer.diagnose(batches, top=top, complaints=complaints), tracer.network.links()
 
 
 def score_method(
@@ -38,6 +22,7 @@ def score_method(
     history: BatchTable,
     claims: Sequence[Claim],
     truth: Mapping[Defect, set[str]] | None,
+    tracer: Callable[[BatchTable, Sequence[Claim]], Tracer] = Tracer,
 ) -> Score:
     """Each defect is traced with no verdict on its own batch in the graph, not even indirectly."""
     if not (truth := confirmed_causes(claims) if truth is None else truth):
@@ -53,5 +38,8 @@ def score_method(
     diagnoses: list[Diagnosis] = []
     for batches in folds:
         others = [claim for claim in claims if not (claim.is_verdict and claim.batch in batches)]
-        diagnoses += diagnose(method, history, others, batches, top=DEEPEST_RANK)[0]
+        if method == "discrete":
+            diagnoses += discrete.trace(history, batches, others, top=DEEPEST_RANK)
+        else:
+            diagnoses += tracer(history, others).diagnose(batches, top=DEEPEST_RANK)
     return score_diagnoses(diagnoses, truth)

@@ -9,8 +9,9 @@ from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.learner import Learner
 from lotcause.inference.mechanism import Mechanism, Response
 from lotcause.inference.regression import PassOrFail, logistic
+from lotcause.inference.structure import Structure
 from lotcause.inference.timeline import delay_scores, delayed, trend_of_failures
-from lotcause.inference.variables import Number, encode
+from lotcause.inference.variables import Number, encode, encode_number
 
 _CLEAR_DELAY = 5.5  # standard errors; thousands of delays are tried
 _MOST_ECHOES = 40
@@ -39,6 +40,10 @@ class Outcome:
         late = [np.where(rows >= lag, values[node, rows - lag], 0) for node, lag in self.echoes]
         return np.vstack([values[:, rows], *late])
 
+    def surprises(self) -> tuple[int, int]:
+        """How many results were unforeseen, and of how many."""
+        return int(np.count_nonzero(self.unforeseen)), int(np.isfinite(self.values).sum())
+
     def by_delay(self, variables: int) -> dict[int, Response]:
         """The response split by delay, each part keyed by the variables themselves."""
         parts = {0: Response({})}
@@ -49,14 +54,10 @@ class Outcome:
 
 
 def learn_verdict(learner: Learner, states: pd.Series, favour: Floats) -> Outcome:
-    seen, failed = states.notna().to_numpy(), np.where(states == "fail", 1.0, 0.0)
-    response = learner.response(
-        PassOrFail(failed[seen], trend_of_failures(failed[seen])), seen, favour
-    )
-    chance = logistic(response.predict(learner.values, learner.classes.of_batch))
-    safest = seen & (chance <= np.median(chance[seen]))
-    unforeseen = failed * (chance < _UNFORESEEN_BELOW)
-    return Outcome(response, failed, unforeseen, normal=float(failed[safest].mean()))
+    seen = states.notna().to_numpy()
+    failed = np.where(states[seen] == "fail", 1.0, 0.0)
+    target = PassOrFail(failed, trend_of_failures(failed))
+    return _verdict(learner, states, learner.response(target, seen, favour))
 
 
 def learn_measure(learner: Learner, column: pd.Series, favour: Floats) -> Outcome | None:
@@ -66,12 +67,36 @@ def learn_measure(learner: Learner, column: pd.Series, favour: Floats) -> Outcom
     assert isinstance(number, Number)
     mechanism = learner.mechanism(number, own, favour)
     if echoes := _find_echoes(learner, mechanism):
-        learner = replace(
-            learner,
-            variables=[*learner.variables, *(learner.variables[node] for node, _ in echoes)],
-            values=np.vstack([learner.values, *(delayed(learner.values[n], d) for n, d in echoes)]),
-        )
+        learner = _with_echoes(learner, echoes)
         mechanism = learner.mechanism(number, own, np.append(favour, np.zeros(len(echoes))))
+    return _measure(learner, number, own, mechanism, echoes)
+
+
+def refit_outcome(learner: Learner, column: pd.Series, name: str, kept: Structure) -> Outcome:
+    """`column` holds a measured quality's values, or a verdict's states."""
+    learner = _with_echoes(learner, echoes := kept.echoes[name])
+    response = kept.equations[name].response(learner.variables)
+    if name not in kept.stretches:
+        return _verdict(learner, column, response)
+    number, own = encode_number(column, learner.classes, learner.good, kept.stretches[name])
+    return _measure(learner, number, own, learner.around(number, own, response), echoes)
+
+
+def _verdict(learner: Learner, states: pd.Series, response: Response) -> Outcome:
+    seen, failed = states.notna().to_numpy(), np.where(states == "fail", 1.0, 0.0)
+    chance = logistic(response.predict(learner.values, learner.classes.of_batch))
+    safest = seen & (chance <= np.median(chance[seen]))
+    unforeseen = failed * (chance < _UNFORESEEN_BELOW)
+    return Outcome(response, failed, unforeseen, normal=float(failed[safest].mean()))
+
+
+def _measure(
+    learner: Learner,
+    number: Number,
+    own: Floats,
+    mechanism: Mechanism,
+    echoes: list[tuple[int, int]],
+) -> Outcome:
     surprise, response = mechanism.surprise, mechanism.response
     residuals = own - response.predict(learner.values, learner.classes.of_batch)
     calm = own[learner.calm & np.isfinite(own)]
@@ -84,6 +109,16 @@ def learn_measure(learner: Learner, column: pd.Series, favour: Floats) -> Outcom
         echoes=echoes,
         normal=float(np.median(calm)) if len(calm) >= 100 else 0.0,
         accounted=1 - float(np.nanvar(residuals) / (np.nanvar(own) + 1e-12)),
+    )
+
+
+def _with_echoes(learner: Learner, echoes: list[tuple[int, int]]) -> Learner:
+    if not echoes:
+        return learner
+    return replace(
+        learner,
+        variables=[*learner.variables, *(learner.variables[node] for node, _ in echoes)],
+        values=np.vstack([learner.values, *(delayed(learner.values[n], d) for n, d in echoes)]),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.attribution import SUREST, Attribution, attribute
@@ -13,7 +14,6 @@ from lotcause.inference.untested import Untested
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.diagnosis import Cause, Diagnosis, Verdict
 from lotcause.schema.ontology import UNEXPLAINED
-from lotcause.schema.plant import Quality
 
 _SURELY_DISTURBED = 0.95
 _WORTH_LISTING_PROBABILITY = 0.005
@@ -28,15 +28,20 @@ class Ranker:
     """Diagnoses the results of one quality."""
 
     def __init__(
-        self, history: BatchTable, network: Network, knowledge: Knowledge, quality: Quality
+        self,
+        history: BatchTable,
+        network: Network,
+        knowledge: Knowledge,
+        quality: str,
+        results: pd.DataFrame,
     ) -> None:
-        self._network, self._knowledge, self._quality = network, knowledge, quality.name
-        self.results, self._outcome = history.results(quality), network.outcomes.get(quality.name)
+        self._network, self._knowledge, self._quality = network, knowledge, quality
+        self._results, self._outcome = results, network.outcomes.get(quality)
         self._untested = self._outcome and Untested(network, self._outcome)
-        self._evidence = Evidence(history, network, quality.name)
+        self._evidence = Evidence(history, network, quality)
         self._names = [*(variable.name for variable in network.variables), UNEXPLAINED]
         self._places = {name: node for node, name in enumerate(self._names)}
-        good = network.good & self.results["state"].notna().to_numpy()
+        good = network.good & self._results["state"].notna().to_numpy()
         self._matches = network.classes.matches(good)
         self._unknown_class = self._unknown_classes(good)
         self._twin_of = np.arange(len(self._names))
@@ -47,7 +52,7 @@ class Ranker:
             self._groups.setdefault(self._twin_of[node], []).append(node)
 
     def diagnose(self, rows: Indices, top: int) -> Iterator[Diagnosis]:
-        results, outcome = self.results.iloc[rows], self._outcome
+        results, outcome = self._results.iloc[rows], self._outcome
         opinions = [
             {self._places[name]: opinion for name, opinion in heard.items() if name in self._places}
             for heard in (

@@ -26,6 +26,8 @@ class Number:
     baseline: Baseline
     unit: Floats
     """For each class; the class's spread, unless faults dwarf that."""
+    stretch: float
+    """`unit` over the spread."""
     floor: float
     """The least noise that it can be said to have, given how coarsely it is recorded."""
     stepped: bool
@@ -48,26 +50,32 @@ class Category:
 Variable = Number | Category
 
 
-def encode(column: pd.Series, classes: Classes, good: Mask) -> tuple[Variable, Floats] | None:
+def encode(
+    column: pd.Series, classes: Classes, good: Mask, stretch: float | None = None
+) -> tuple[Variable, Floats] | None:
     """The variable and its values, with NaN for a blank. None if constant or all but empty."""
     if column.count() < _FEWEST_VALUES or column.min() == column.max():
         return None
     if value_type(column) == "text":
         return _category(column, classes, good)
-    return _number(str(column.name), column.to_numpy(), classes, good)
+    return encode_number(column, classes, good, stretch)
 
 
-def _number(name: str, values: Floats, classes: Classes, good: Mask) -> tuple[Number, Floats]:
+def encode_number(
+    column: pd.Series, classes: Classes, good: Mask, stretch: float | None
+) -> tuple[Number, Floats]:
+    name, values = str(column.name), column.to_numpy()
     steps = np.diff(np.unique(values[np.isfinite(values)]))
     rounding = float(steps.min()) / np.sqrt(12)
     baseline = fit_baseline(values, classes, good)
     member = classes.of_batch
     scaled = (values - baseline.centre[member]) / baseline.spread[member]
-    sizes = np.abs(scaled[np.isfinite(scaled)])
-    stretch = max(1.0, float(np.quantile(sizes, 0.998, method="lower")) / _USUAL_FAULT)
+    if stretch is None:
+        sizes = np.abs(scaled[np.isfinite(scaled)])
+        stretch = max(1.0, float(np.quantile(sizes, 0.998, method="lower")) / _USUAL_FAULT)
     unit = baseline.spread * stretch
     floor = float(np.clip(rounding / np.median(unit[member]), 0.01 / stretch, 1 / stretch))
-    number = Number(name, baseline, unit, floor, stepped=len(steps) < _FEW_VALUES)
+    number = Number(name, baseline, unit, stretch, floor, stepped=len(steps) < _FEW_VALUES)
     return number, np.clip(scaled / stretch, -FARTHEST, FARTHEST)
 
 

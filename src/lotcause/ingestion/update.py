@@ -73,17 +73,20 @@ def overlay(table: BatchTable, ids: pd.Index, given: Mapping[str, pd.Series]) ->
 
 def difference(stored: BatchTable, table: BatchTable, before: Plant | None) -> Update:
     """`table` begins with the stored batches, in their order."""
-    old_ids, changed = stored.values.index, np.zeros(len(stored), bool)
+    changed, corrected = np.zeros(len(stored), bool), False
     for name, column in table.values.iloc[: len(stored)].items() if len(stored) else ():
         old = stored.values.get(name)
-        if old is None or old.dtype != column.dtype:
-            changed |= (column.notna() | (False if old is None else old.notna())).to_numpy()
-        else:
-            changed |= ((column != old) & (column.notna() | old.notna())).to_numpy()
+        held = False if old is None else old.notna().to_numpy()
+        differs = column.notna().to_numpy() | held
+        if old is not None and old.dtype == column.dtype:
+            differs &= column.array != old.array
+        changed |= differs
+        corrected |= bool((differs & held).any())
     return Update(
         table=table,
         added=table.values.index[len(stored) :],
-        changed=old_ids[changed],
+        changed=stored.values.index[changed],
+        corrected=corrected,
         new_columns=tuple(name for name in table.values.columns if name not in stored.values),
         plant_changed=before != table.plant,
     )

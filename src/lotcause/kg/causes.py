@@ -1,14 +1,14 @@
 """Derived facts in the graph: ranked causes, learned links and the runs that wrote them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import pandas as pd
 
 from lotcause.kg.frames import ENDS
-from lotcause.kg.store import Transaction
+from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema import ontology
-from lotcause.schema.batches import Update
+from lotcause.schema.batches import DEFECT_STATES, BatchTable, Update, among
 from lotcause.schema.diagnosis import Diagnosis, Link, cause_rows
 from lotcause.schema.names import compound_key
 from lotcause.schema.rows import Rows
@@ -16,8 +16,29 @@ from lotcause.schema.rows import Rows
 _INFLUENCES = (ontology.INFLUENCES_PARAMETER, ontology.INFLUENCES_QUALITY)
 
 
-def result_ids(batches: pd.Index, quality: str) -> list[str]:
-    return [compound_key(batch, quality) for batch in batches.tolist()]
+def result_ids(batches: pd.Index, quality: str) -> pd.Index:
+    """The `compound_key` of each batch and the quality."""
+    ids = batches.astype("str")
+    if ids.str.contains("[/%]").any():
+        return ids.map(lambda batch: compound_key(batch, quality))
+    return ids + compound_key("", quality)
+
+
+def untraced(graph: Snapshot, history: BatchTable, batches: pd.Index) -> pd.Index:
+    """Those of `batches` with a defect that has no stored causes."""
+    traced, waiting = graph.edges(ontology.LIKELY_CAUSE)["source"], batches[:0]
+    for quality in history.plant.qualities:
+        states = history.results(quality)["state"]
+        defects = states.index[states.isin(DEFECT_STATES)]
+        waiting = waiting.append(defects[~among(result_ids(defects, quality.name), traced)])
+    return batches[among(batches, waiting)]
+
+
+def read_structure(graph: Snapshot, version: str) -> str | None:
+    """That of the stored network, unless another version learned it."""
+    networks, runs = graph.nodes(ontology.NETWORK), graph.nodes(ontology.RUN)
+    ours = networks["structure"][among(networks["run"], runs["id"][runs["version"] == version])]
+    return next(iter(ours), None)
 
 
 def write_trace(
@@ -27,8 +48,9 @@ def write_trace(
     *,
     method: str,
     version: str,
+    network: Mapping[str, str | int] | None = None,
 ) -> None:
-    """Replace the causes of the diagnosed defects, and all links unless those are None."""
+    """Replace the causes of the diagnosed defects, and the links and the network if given."""
     # Numbered past every stored run, since a restored backup starts its revisions again.
     numbers = [int(key.rpartition("-")[2]) + 1 for key in graph.nodes(ontology.RUN)["id"]]
     run = f"{method}-{max([graph.revision, *numbers])}"
@@ -44,21 +66,26 @@ def write_trace(
         for edge_type in _INFLUENCES:
             targets = graph.nodes(edge_type.target)["name"]
             graph.replace_edges(edge_type, edges[edges["target"].isin(targets)])
+    if network:
+        graph.put_nodes(ontology.NETWORK, pd.DataFrame([{**network, "method": method, "run": run}]))
     _remove_unused_runs(graph)
 
 
 def withdraw_outdated(graph: Transaction, update: Update) -> None:
-    """Withdraw what was derived from data that `update` changes. New batches outdate nothing."""
+    """Withdraw what was derived from data that `update` changes.
+
+    New batches outdate nothing, and a blank that is filled outdates only its batch's causes.
+    """
     if update.plant_changed:
         graph.replace_edges(ontology.LIKELY_CAUSE, None)
     elif len(update.changed):
         qualities = update.table.plant.qualities
         results = [key for quality in qualities for key in result_ids(update.changed, quality.name)]
         graph.replace_edges(ontology.LIKELY_CAUSE, None, results)
-    else:
-        return
-    for edge_type in _INFLUENCES:
-        graph.replace_edges(edge_type, None)
+    if update.plant_changed or update.corrected:
+        graph.remove_nodes(ontology.NETWORK, graph.nodes(ontology.NETWORK)["method"])
+        for edge_type in _INFLUENCES:
+            graph.replace_edges(edge_type, None)
     _remove_unused_runs(graph)
 
 
@@ -76,7 +103,7 @@ def _cause_edges(diagnoses: Sequence[Diagnosis]) -> pd.DataFrame:
 
 
 def _remove_unused_runs(graph: Transaction) -> None:
-    unused = set(graph.nodes(ontology.RUN)["id"])
+    unused = set(graph.nodes(ontology.RUN)["id"]) - set(graph.nodes(ontology.NETWORK)["run"])
     for edge_type in (ontology.LIKELY_CAUSE, *_INFLUENCES):
         unused -= set(graph.edges(edge_type)["run"].unique())
     graph.remove_nodes(ontology.RUN, sorted(unused))

@@ -65,14 +65,15 @@ class Project(
         report: FilePath | None = None,
         **trace_options: Any,
     ) -> list[Diagnosis]:
-        """`ingest`, `mine`, then `trace` with `trace_options`, and a `report` of the selection."""
+        """`ingest`, `mine` and `trace` with `trace_options` as one write, then any `report`."""
         page = report and page_path(report)
-        log.log(NEWS, "%s", describe_ingest(self.ingest(files, plant)))
-        try:
-            log.log(NEWS, "%s", describe_mining(self.mine()))
-        except ForestUnavailableError as error:  # tracing does not need it
-            log.warning("No claims were mined. %s", error)
-        diagnoses = self.trace(**trace_options)
+        with self._in_one_write() as project:
+            log.log(NEWS, "%s", describe_ingest(project.ingest(files, plant)))
+            try:
+                log.log(NEWS, "%s", describe_mining(project.mine()))
+            except ForestUnavailableError as error:  # tracing does not need it
+                log.warning("No claims were mined. %s", error)
+            diagnoses = project.trace(**trace_options)
         if page:
             self.report(
                 page, **{key: trace_options.get(key) for key in ("where", "since", "until")}

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from lotcause.errors import InputError
 from lotcause.kg import open_store
 from lotcause.kg.refusals import never_written
-from lotcause.schema.ontology import BATCH, BLAMES, CLAIM, COLUMN, KINDS, PLANT, Kind
+from lotcause.schema.ontology import BATCH, BLAMES, CLAIM, COLUMN, KINDS, NETWORK, PLANT, Kind
 
 if TYPE_CHECKING:
     from lotcause.inference.tracing import Tracer
@@ -76,6 +80,34 @@ class OnStore:
             return self._history(graph), self._claims(graph)
 
     def _tracer(self, graph: Snapshot) -> Tracer:
-        from lotcause.inference.tracing import Tracer
+        """Of the stored batches and claims."""
+        return self._remembered(
+            graph,
+            "tracer",
+            lambda: self._tracer_for(graph, self._history(graph), self._claims(graph)),
+            (*_OBSERVED, *_CLAIMED, NETWORK),
+        )
 
-        return Tracer(self._history(graph), self._claims(graph))
+    def _tracer_for(
+        self, graph: Snapshot, history: BatchTable, claims: Sequence[Claim], relearn: bool = False
+    ) -> Tracer:
+        from lotcause.inference.tracing import Tracer
+        from lotcause.project.networks import Networks
+
+        networks = self._remembered(graph, "networks", lambda: Networks(self._store.cache), ())
+        return Tracer(history, claims, partial(networks.find, graph, relearn=relearn))
+
+    @contextmanager
+    def _in_one_write(self) -> Iterator[Self]:
+        """This project, with all that is written in the block landing together or not at all."""
+        from lotcause.kg.joined import JoinedWrites
+
+        with ExitStack() as held:
+            joined = copy(self)
+            joined._store = writes = JoinedWrites(self._store, held)
+            try:
+                yield joined
+            except InputError as error:
+                if writes.loaded:
+                    raise InputError(f"{error}\nNothing was loaded.") from None
+                raise

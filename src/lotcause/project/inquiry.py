@@ -20,16 +20,15 @@ class Inquiry(OnStore):
         values: Mapping[str, str | float] | None = None,
     ) -> list[WhatIf]:
         """Predict the batch's qualities, had some parameters been `normal` or at `values`."""
-        from lotcause.inference.tracing import Tracer
         from lotcause.inference.what_if import what_if
         from lotcause.schema.selection import select
 
         names = [normal] if isinstance(normal, str) else list(normal)
         if not (names or values):
             raise InputError("Name a parameter to make normal (--normal) or to set (--set).")
-        history, claims = self._knowledge()
-        select(history, [batch])
-        answers = what_if(Tracer(history, claims), batch, names, values or {})
+        with self._store.read() as graph:
+            select(self._history(graph), [batch])
+            answers = what_if(self._tracer(graph), batch, names, values or {})
         if beyond := answers[0].beyond_history:
             log.warning("No batch has had %s so far out, so this is a guess.", listing(beyond))
         return answers
@@ -47,15 +46,15 @@ class Inquiry(OnStore):
         with all other batches up to `until`.
         """
         from lotcause.inference.changes import changes
-        from lotcause.inference.tracing import Tracer
         from lotcause.schema.selection import select
 
         if not (where or since):
             raise InputError("Select the batches to look at, with --since or --where.")
-        history, claims = self._knowledge()
-        chosen = select(history, (), where, since, until)
-        others = select(history, (), where if since else None, None, until).difference(chosen)
-        return changes(Tracer(history, claims), chosen, others)
+        with self._store.read() as graph:
+            history = self._history(graph)
+            chosen = select(history, (), where, since, until)
+            others = select(history, (), where if since else None, None, until).difference(chosen)
+            return changes(self._tracer(graph), chosen, others)
 
     def related(
         self,
@@ -68,21 +67,15 @@ class Inquiry(OnStore):
     ) -> list[Relative]:
         """The good batches most like this one, and those that share its cause or a parent lot."""
         from lotcause.inference.related import related
-        from lotcause.inference.tracing import Tracer
-        from lotcause.kg.claims import read_claims
         from lotcause.schema.ontology import MADE_FROM
         from lotcause.schema.selection import select
 
         with self._store.read() as graph:
-            history, claims, made_from = (
-                self._history(graph),
-                read_claims(graph),
-                graph.edges(MADE_FROM),
-            )
-        select(history, [batch])
+            history, made_from = self._history(graph), graph.edges(MADE_FROM)
+            select(history, [batch])
+            scope, tracer = select(history, (), where, since, until), self._tracer(graph)
         siblings = {
             parent: made_from["source"][made_from["target"] == parent].tolist()
             for parent in made_from["target"][made_from["source"] == batch]
         }
-        scope = select(history, (), where, since, until)
-        return related(Tracer(history, claims), batch, siblings, scope, similar)
+        return related(tracer, batch, siblings, scope, similar)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ from lotcause.schema.names import listing, quoted
 from lotcause.schema.summaries import Score
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lotcause.schema.batches import BatchTable
     from lotcause.schema.claims import Claim
     from lotcause.schema.diagnosis import Diagnosis
@@ -32,16 +35,18 @@ class Tracing(OnStore):
         since: str | date | None = None,
         until: str | date | None = None,
         as_of: str | date | None = None,
+        new: bool = False,
+        relearn: bool = False,
     ) -> list[Diagnosis]:
         """Rank the causes of each selected defect, and record them in the graph.
 
-        The selection chooses what is traced; the network is learned from every batch. A named
-        batch with no defect is traced too, but not recorded; with `as_of`, nothing is.
+        The selection chooses what is traced, and `new` narrows it to defects with no stored causes.
+        A named batch with no defect is traced too, but not recorded; with `as_of`, nothing is.
+        `relearn` learns the links anew even if the stored ones still fit.
         """
-        from lotcause.inference.credibility import credibility
-        from lotcause.inference.methods import diagnose
-        from lotcause.kg.causes import write_trace
-        from lotcause.kg.claims import read_claims, write_credibility
+        from lotcause.kg.causes import untraced, write_trace
+        from lotcause.kg.claims import write_credibility
+        from lotcause.project.networks import unless_stored
         from lotcause.schema.selection import select
 
         _check_method(method)
@@ -50,22 +55,32 @@ class Tracing(OnStore):
         ids = [batches] if isinstance(batches, str) else list(map(str, batches))
         if as_of:
             history, claims = self._as_it_stood(as_of, ids)
-            if method == "discrete":  # it needs claims, and the stored ones have seen later batches
-                from lotcause.inference.mining import mine
-
-                claims += mine(history).claims
             chosen = select(history, ids, where, since, until)
-            return diagnose(method, history, claims, chosen, top=top, complaints=bool(ids))[0]
+            return _trace_afresh(method, history, claims, chosen, top, complaints=bool(ids))
         self.plant()  # a mistyped store is reported, not created
         with self._store.write() as graph:
-            history, claims = self._history(graph), read_claims(graph)
+            history, claims = self._history(graph), self._claims(graph)
             chosen = select(history, ids, where, since, until)
-            found, links = diagnose(method, history, claims, chosen, top=top, complaints=bool(ids))
+            chosen = untraced(graph, history, chosen) if new else chosen
+            links = network = None
+            if method == "discrete":
+                from lotcause.inference import credibility, discrete
+
+                found = discrete.trace(history, chosen, claims, top=top)
+                trust = credibility.credibility(history, claims)
+            else:
+                tracer = self._tracer_for(graph, history, claims, relearn)
+                found = tracer.diagnose(chosen, top=top, complaints=bool(ids))
+                trust = tracer.knowledge.credibility
+                if network := unless_stored(graph, tracer.network):
+                    links = tracer.network.links()
             log.info("Writing the graph")
             defects = [diagnosis for diagnosis in found if diagnosis.state != "ok"]
-            write_trace(graph, defects, links, method=method, version=__version__)
-            if claims:
-                write_credibility(graph, credibility(history, claims))
+            if defects or network:
+                write_trace(
+                    graph, defects, links, method=method, version=__version__, network=network
+                )
+            write_credibility(graph, trust)
         return found
 
     def evaluate(
@@ -90,22 +105,40 @@ class Tracing(OnStore):
             log.warning("This is the discrete method's agreement with mined claims, not the truth.")
             return score
         known = read_truth(Path(truth), history.plant) if truth else None
-        return score_method(method, history, claims, known)
+        with self._store.read() as graph:
+            return score_method(method, history, claims, known, partial(self._tracer_for, graph))
 
     def _as_it_stood(self, moment: str | date, needed: list[str]) -> tuple[BatchTable, list[Claim]]:
         from lotcause.ingestion.lab_history import tested_by
-        from lotcause.kg.claims import read_claims
         from lotcause.kg.observations import read_as_stored
         from lotcause.schema.ontology import TEST
         from lotcause.schema.selection import as_it_stood, select, span
 
         with self._store.read() as graph:
             whole, tests = read_as_stored(graph, self._plant(graph)), graph.nodes(TEST)
-            history, claims = as_it_stood(whole, read_claims(graph), moment)
+            history, claims = as_it_stood(whole, self._claims(graph), moment)
         select(whole, needed)
         if later := [batch for batch in needed if batch not in history.values.index]:
             raise InputError(f"Batch {listing(later)} had not been made by {moment}.")
         return tested_by(history, tests, span(moment, history.plant.timezone)[1]).capped(), claims
+
+
+def _trace_afresh(
+    method: str,
+    history: BatchTable,
+    claims: list[Claim],
+    batches: pd.Index,
+    top: int,
+    *,
+    complaints: bool,
+) -> list[Diagnosis]:
+    """With nothing that the store has learned or mined, since that has seen later batches."""
+    from lotcause.inference import discrete, mining
+    from lotcause.inference.tracing import Tracer
+
+    if method == "discrete":
+        return discrete.trace(history, batches, [*claims, *mining.mine(history).claims], top=top)
+    return Tracer(history, claims).diagnose(batches, top=top, complaints=complaints)
 
 
 def _check_method(method: str) -> None:

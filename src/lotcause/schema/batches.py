@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lotcause.schema.names import fold
@@ -32,7 +34,8 @@ def value_type(column: pd.Series) -> ValueType:
 def among(keys: "pd.Series | pd.Index", others: Collection[str]) -> NDArray[np.bool_]:
     """`keys.isin(others)`, which pandas runs in a Python loop when `others` is many strings."""
     listed = others if isinstance(others, pd.Series | pd.Index) else list(others)
-    return pd.Index(listed, dtype="str").unique().get_indexer(pd.Index(keys)) >= 0
+    wanted, among_these = (pa.array(pd.Index(part, dtype="str").array) for part in (keys, listed))
+    return np.array(pc.is_in(wanted, among_these), bool)
 
 
 def fold_category(text: str) -> str:
@@ -47,15 +50,17 @@ def rounded(values: pd.Series) -> pd.Series:
 
 def judge(value: pd.Series, lower: pd.Series, upper: pd.Series, censored: pd.Series) -> pd.Series:
     """The state of each value. A bound such as <0.01 has one only if all that it allows agree."""
-    below, above = censored == "<", censored == ">"
-    low = ~above & ((value < lower) | (below & (value == lower)))
-    high = ~below & ((value > upper) | (above & (value == upper)))
+    below, above = (censored.eq(sign).to_numpy(bool) for sign in "<>")
+    x, least, most = (part.to_numpy() for part in (value, lower, upper))
+    has_least, has_most = ~np.isnan(least), ~np.isnan(most)
+    low = ~above & ((x < least) | (below & (x == least)))
+    high = ~below & ((x > most) | (above & (x == most)))
     # What is censored is an amount, so "less than" stops at zero.
-    open_below = below & ((value > upper) | (lower > 0) | (lower.notna() & (value <= 0)))
-    open_above = above & ((value < lower) | upper.notna())
-    judged = value.notna() & (lower.notna() | upper.notna()) & ~open_below & ~open_above
-    state = np.select([low, high], ["low", "high"], "ok")
-    return pd.Series(state, index=value.index, dtype="str").where(judged | low | high)
+    open_below = below & ((x > most) | (least > 0) | (has_least & (x <= 0)))
+    open_above = above & ((x < least) | has_most)
+    judged = ~np.isnan(x) & (has_least | has_most) & ~open_below & ~open_above
+    states = pd.array(["low", "high", "ok", None], dtype="str")
+    return pd.Series(states.take(np.select([low, high, judged], [0, 1, 2], 3)), index=value.index)
 
 
 @dataclass(frozen=True)
@@ -143,6 +148,8 @@ class Update:
     table: BatchTable
     added: pd.Index
     changed: pd.Index
+    corrected: bool
+    """Whether any of those changes is more than the filling of a blank."""
     new_columns: tuple[str, ...]
     plant_changed: bool
     parents: Mapping[str, "Update"] = field(default_factory=dict)

@@ -63,7 +63,7 @@ def _mistyped_columns(graph: Graph) -> Violation:
 def _built_again(graph: Graph, plant: Plant) -> Graph:
     table = observations.read_as_stored(PendingChanges(0, graph.__getitem__), plant)
     ids, built = table.values.index, PendingChanges(0, lambda kind: conform(kind, None))
-    observations.write_update(built, Update(table, ids, ids[:0], (), plant_changed=True))
+    observations.write_update(built, Update(table, ids, ids[:0], False, (), plant_changed=True))
     return read_graph(built)
 
 

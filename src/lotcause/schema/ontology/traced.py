@@ -27,6 +27,17 @@ WRITTEN_BY = Property(
     refers_to=RUN,
     aligned=("prov:wasGeneratedBy",),
 )
+NETWORK = NodeType(
+    "Network",
+    "derived",
+    "The learned network, which tracing uses again for as long as it fits the data.",
+    (
+        key("method", "The method."),
+        Property("batches", "integer", "How many batches it was learned from.", True, least=1),
+        Property("structure", "text", "Its order and links, in JSON for lotcause alone.", True),
+        WRITTEN_BY,
+    ),
+)
 _LINK = (
     Property("strength", "number", "The spread it gives its target, over the usual spread.", True),
     Property("slope", "number", "Change of the target per unit, near normal; null if none."),

@@ -1,0 +1,167 @@
+"""Learns the Bayesian network of a plant, or fits stored links to a history that has grown."""
+
+import logging
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.blanks import fill_for_learning
+from lotcause.inference.feedback import find_leaders
+from lotcause.inference.knowledge import Knowledge
+from lotcause.inference.learner import Learner
+from lotcause.inference.like_batches import classify
+from lotcause.inference.network import Network
+from lotcause.inference.ordering import causal_order
+from lotcause.inference.outcome import Outcome, learn_measure, learn_verdict, refit_outcome
+from lotcause.inference.structure import Equation, Origin, Structure
+from lotcause.inference.variables import Number, Variable, encode
+from lotcause.schema.batches import DEFECT_STATES, BatchTable
+from lotcause.schema.plant import Quality
+
+FEWEST_GOOD_BATCHES = 30
+_TOO_MANY_SURPRISES = 3.0  # standard deviations of their count
+
+log = logging.getLogger(__name__)
+
+
+def learn(history: BatchTable, knowledge: Knowledge) -> Network:
+    """`history` is in order of time."""
+    encoded = _Encoded(history, {})
+    learner, numeric = encoded.learner, encoded.numeric
+    variables = learner.variables
+    places = {variable.name: node for node, variable in enumerate(variables)}
+    not_yet = np.full(len(variables), -np.inf)
+    order: list[int] = []
+    mechanisms, twins = {}, []
+    for tier in encoded.tiers:
+        order += tier[~numeric[tier]].tolist()
+        not_yet[order] = 0
+        favours = {n: knowledge.link_favour(variables[n].name, places) for n in tier[numeric[tier]]}
+        numbers, tied = _order_tier(learner, favours, not_yet)
+        twins += tied
+        for node in numbers:
+            log.info("Learning parameter %d of %d", len(order) + 1, len(variables))
+            favour = np.where(not_yet < 0, -np.inf, favours[node])
+            mechanisms[node] = learner.mechanism(*encoded.number(node), favour)
+            order.append(node)
+            not_yet[node] = 0
+    outcomes = {}
+    for quality, states in encoded.learnable.items():
+        log.info("Learning %s", quality.name)
+        favour = knowledge.link_favour(quality.name, places)
+        if quality.bad:
+            outcomes[quality.name] = learn_verdict(learner, states, favour)
+        elif outcome := learn_measure(learner, history.column(quality.name), favour):
+            outcomes[quality.name] = outcome
+    origin = Origin.of(history, knowledge.link_fingerprint())
+    return encoded.network(order, mechanisms, twins, find_leaders(mechanisms), outcomes, origin)
+
+
+def refit(history: BatchTable, kept: Structure) -> Network | None:
+    """The network with the links of `kept`; None if the history has outgrown them."""
+    log.info("Fitting the stored links to the batches")
+    encoded = _Encoded(history, kept.stretches)
+    learner = encoded.learner
+    variables = learner.variables
+    if [variable.name for variable in variables] != kept.variables:
+        return None
+    outcomes: dict[str, Outcome] = {}
+    for quality, states in encoded.learnable.items():
+        name = quality.name
+        column = states if quality.bad else history.column(name)
+        if name not in kept.equations:
+            if quality.bad or encode(column, learner.classes, learner.good):
+                return None
+            continue
+        outcomes[name] = refit_outcome(learner, column, name, kept)
+        if _surprised(kept.unforeseen[name], outcomes[name].surprises()):
+            return None
+    mechanisms = {
+        node: learner.around(
+            *encoded.number(node), kept.equations[variables[node].name].response(variables)
+        )
+        for node in kept.order
+        if encoded.numeric[node]
+    }
+    return encoded.network(kept.order, mechanisms, kept.twins, kept.leaders, outcomes, kept.origin)
+
+
+def structure_of(network: Network) -> Structure:
+    variables, outcomes = network.variables, network.outcomes
+    numbers = [
+        v for v in (*variables, *(o.number for o in outcomes.values())) if isinstance(v, Number)
+    ]
+    equations = {
+        variables[node].name: Equation.of(mechanism.response, variables)
+        for node, mechanism in network.mechanisms.items()
+    }
+    for name, outcome in outcomes.items():
+        late = [variables[node] for node, _ in outcome.echoes]
+        equations[name] = Equation.of(outcome.response, [*variables, *late])
+    return Structure(
+        network.origin,
+        [variable.name for variable in variables],
+        {number.name: number.stretch for number in numbers},
+        *(network.order, network.twins, network.leaders, equations),
+        {name: outcome.echoes for name, outcome in outcomes.items()},
+        {name: outcome.surprises() for name, outcome in outcomes.items()},
+    )
+
+
+def _surprised(then: tuple[int, int], now: tuple[int, int]) -> bool:
+    """Whether new results defy the links more often than old ones, as under a new kind of fault."""
+    expected = then[0] / then[1] * (now[1] - then[1])
+    return now[0] - then[0] > expected + _TOO_MANY_SURPRISES * np.sqrt(expected + 1)
+
+
+class _Encoded:
+    """A history on the network's scale."""
+
+    def __init__(self, history: BatchTable, stretches: Mapping[str, float]) -> None:
+        plant, classes = history.plant, classify(history)
+        states = {quality: history.results(quality)["state"] for quality in plant.qualities}
+        good = ~np.any([state.isin(DEFECT_STATES) for state in states.values()], axis=0)
+        self.learnable: dict[Quality, pd.Series] = {
+            quality: state
+            for quality, state in states.items()
+            if (state == "ok").sum() >= FEWEST_GOOD_BATCHES
+        }
+        self.tiers: list[Indices] = []
+        """Each step's settings, then its readings. Order inside a tier is unknown."""
+        variables: list[Variable] = []
+        values = np.empty((len(plant.parameters), len(history)))
+        for names in (names for step in plant.steps for names in (step.settings, step.readings)):
+            first = len(variables)
+            for name in sorted(names):
+                if encoded := encode(history.column(name), classes, good, stretches.get(name)):
+                    values[len(variables)] = encoded[1]
+                    variables.append(encoded[0])
+            self.tiers.append(np.arange(first, len(variables)))
+        values = values[: len(variables)]
+        self.blank: Mask = np.isnan(values)
+        self.numeric = np.array([isinstance(variable, Number) for variable in variables], bool)
+        if self.blank[self.numeric].any():
+            values[self.numeric] = fill_for_learning(values[self.numeric])
+        self.learner = Learner(variables, values, classes, good)
+        self.network = partial(Network, classes, good, variables, values, self.blank)
+
+    def number(self, node: int) -> tuple[Number, Floats]:
+        """A number and its values, with its blanks blank again."""
+        number = self.learner.variables[node]
+        assert isinstance(number, Number)
+        return number, np.where(self.blank[node], np.nan, self.learner.values[node])
+
+
+def _order_tier(
+    learner: Learner, favours: dict[int, Floats], earlier: Floats
+) -> tuple[list[int], list[tuple[int, int]]]:
+    nodes = [int(node) for node in favours]
+    if len(nodes) < 2:
+        return nodes, []
+    leftovers = np.array([learner.terms.leftover(learner.values[node], earlier) for node in nodes])
+    stated = np.array([favour[nodes] for favour in favours.values()]).T
+    order, twins = causal_order(leftovers, np.sign(stated) * np.isinf(stated))
+    return [nodes[place] for place in order], [(nodes[a], nodes[b]) for a, b in twins]

@@ -1,0 +1,79 @@
+"""A fitted network as bytes, for a cache. Unlike a pickle, they can hold no code."""
+
+import json
+import zlib
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from lotcause.inference.baseline import Baseline
+from lotcause.inference.disturbance import Disturbance
+from lotcause.inference.effects import Curve, LevelTable
+from lotcause.inference.like_batches import Classes
+from lotcause.inference.mechanism import Mechanism, Response
+from lotcause.inference.network import Network
+from lotcause.inference.outcome import Outcome
+from lotcause.inference.structure import Origin
+from lotcause.inference.variables import Category, Number
+
+_PARTS = {
+    part.__name__: part
+    for part in (
+        *(Network, Origin, Classes, Number, Category, Baseline, Outcome),
+        *(Mechanism, Disturbance, Response, Curve, LevelTable),
+    )
+}
+_ALIGNMENT = 8
+
+
+def pack(network: Network) -> list[bytes | memoryview]:
+    """Pieces to write in turn: the arrays, a line of JSON, and the checksum of both."""
+    pieces: list[bytes | memoryview] = []
+    placed: dict[int, dict[str, Any]] = {}
+    size = 0
+
+    def plain(value: Any) -> Any:
+        nonlocal size
+        if isinstance(value, np.ndarray):
+            if id(value) not in placed:
+                placed[id(value)] = {"array": [value.shape, value.dtype.str, size]}
+                padding = bytes(-value.nbytes % _ALIGNMENT)
+                pieces.extend([value.ravel().data, padding])
+                size += value.nbytes + len(padding)
+            return placed[id(value)]
+        if is_dataclass(value):
+            return {type(value).__name__: [plain(getattr(value, f.name)) for f in fields(value)]}
+        if isinstance(value, dict):
+            return {"dict": [[plain(key), plain(item)] for key, item in value.items()]}
+        if isinstance(value, tuple):
+            return {"tuple": list(map(plain, value))}
+        if isinstance(value, list):
+            return list(map(plain, value))
+        return value.item() if isinstance(value, np.generic) else value
+
+    pieces.append(b"\n" + json.dumps(plain(network)).encode())
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(piece, checksum)
+    return [*pieces, checksum.to_bytes(4)]
+
+
+def unpack(content: bytes) -> Network | None:
+    """None if the bytes are damaged. Its arrays are read-only."""
+    if not content or zlib.crc32(memoryview(content)[:-4]).to_bytes(4) != content[-4:]:
+        return None
+
+    def built(tagged: dict[str, Any]) -> Any:
+        [(tag, parts)] = tagged.items()
+        if tag == "array":
+            return np.ndarray(parts[0], parts[1], content, parts[2])
+        return (
+            dict(parts)
+            if tag == "dict"
+            else tuple(parts)
+            if tag == "tuple"
+            else _PARTS[tag](*parts)
+        )
+
+    return json.loads(content[content.rindex(b"\n", 0, -4) : -4], object_hook=built)
