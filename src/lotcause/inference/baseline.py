@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.like_batches import Classes
@@ -37,9 +36,9 @@ def fit_baseline(values: Floats, classes: Classes, usual: Mask, floor: float = 0
     def total(weights: Floats | Mask) -> Floats:
         return np.bincount(member, weights, len(classes))
 
-    medians = pd.Series(x).groupby(member).median().reindex(range(len(classes)))
-    middle = medians.fillna(float(np.median(x))).to_numpy()
-    offsets, sizes = x - middle[member], np.bincount(member, minlength=len(classes))
+    sizes = np.bincount(member, minlength=len(classes))
+    middle = _medians(x, member, sizes)
+    offsets = x - middle[member]
     telling = np.abs(offsets[sizes[member] >= min(sizes.max(), 5)])
     common = _common_spread(telling)
     if common == 0:
@@ -65,6 +64,16 @@ def fit_baseline(values: Floats, classes: Classes, usual: Mask, floor: float = 0
     precision = counts / spread**2
     centre, doubt = _shrink(middle + shift, precision, classes)
     return Baseline(centre, spread, doubt, doubt * np.maximum(1 - doubt * precision, 0))
+
+
+def _medians(values: Floats, member: Indices, sizes: Indices) -> Floats:
+    """Of each class, or of all for an empty one. pandas takes several times as long."""
+    order = np.argsort(values)
+    overall = values[order[[(len(values) - 1) // 2, len(values) // 2]]].mean()
+    order = order[np.argsort(member[order].astype(np.min_scalar_type(len(sizes))), kind="stable")]
+    starts = np.cumsum(sizes) - sizes
+    middles = order.take([starts + (sizes - 1) // 2, starts + sizes // 2], mode="clip")
+    return np.where(sizes > 0, values[middles].mean(axis=0), overall)
 
 
 def _common_spread(sizes: Floats) -> float:

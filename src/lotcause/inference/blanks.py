@@ -12,6 +12,7 @@ DRAWS = 6
 
 _RIDGE = 1e-3
 _SOLVER_STEPS = 15
+_SETTLED = 0.01  # the chi-square that a batch could still gain
 _AROUND_CAUSES = np.sinh(np.linspace(-3.6, 3.6, 49))  # in spreads: fine near 0, and out to 18
 _AROUND_EFFECTS = 0.02 * np.sinh(np.linspace(-5, 5, 20))
 _BATCHES_AT_ONCE = 600
@@ -44,6 +45,8 @@ def _solve(precision: Floats, values: Floats, unknown: Floats) -> Floats:
     direction = pull * scale
     size = (pull * direction).sum(axis=0)
     for _ in range(min(_SOLVER_STEPS, int(unknown.sum(axis=0).max()))):
+        if size.max() < _SETTLED:
+            break
         pushed = (precision @ direction) * unknown
         step = size / ((direction * pushed).sum(axis=0) + 1e-12)
         change += step * direction

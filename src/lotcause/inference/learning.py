@@ -1,7 +1,7 @@
 """Learns the Bayesian network of a plant, or fits stored links to a history that has grown."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -13,9 +13,11 @@ from lotcause.inference.feedback import find_leaders
 from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learner import Learner
 from lotcause.inference.like_batches import classify
+from lotcause.inference.mechanism import Mechanism
 from lotcause.inference.network import Network
 from lotcause.inference.ordering import causal_order
 from lotcause.inference.outcome import Outcome, learn_measure, learn_verdict, refit_outcome
+from lotcause.inference.parallel import WORTH_THREADS, Item, Result, each
 from lotcause.inference.structure import Equation, Origin, Structure
 from lotcause.inference.variables import Number, Variable, encode
 from lotcause.schema.batches import DEFECT_STATES, BatchTable
@@ -35,19 +37,26 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
     places = {variable.name: node for node, variable in enumerate(variables)}
     not_yet = np.full(len(variables), -np.inf)
     order: list[int] = []
-    mechanisms, twins = {}, []
+    candidates: dict[int, Floats] = {}
+    twins = []
     for tier in encoded.tiers:
+        log.info("Ordering parameter %d of %d", len(order) + 1, len(variables))
         order += tier[~numeric[tier]].tolist()
         not_yet[order] = 0
         favours = {n: knowledge.link_favour(variables[n].name, places) for n in tier[numeric[tier]]}
         numbers, tied = _order_tier(learner, favours, not_yet)
         twins += tied
         for node in numbers:
-            log.info("Learning parameter %d of %d", len(order) + 1, len(variables))
-            favour = np.where(not_yet < 0, -np.inf, favours[node])
-            mechanisms[node] = learner.mechanism(*encoded.number(node), favour)
+            candidates[node] = np.where(not_yet < 0, -np.inf, favours[node])
             order.append(node)
             not_yet[node] = 0
+    mechanisms: dict[int, Mechanism] = {}
+    fitted = encoded.each(
+        lambda n: learner.mechanism(*encoded.number(n), candidates[n]), candidates
+    )
+    for node, mechanism in zip(candidates, fitted, strict=True):
+        mechanisms[node] = mechanism
+        log.info("Learning parameter %d of %d", len(mechanisms), len(candidates))
     outcomes = {}
     for quality, states in encoded.learnable.items():
         log.info("Learning %s", quality.name)
@@ -79,13 +88,13 @@ def refit(history: BatchTable, kept: Structure) -> Network | None:
         outcomes[name] = refit_outcome(learner, column, name, kept)
         if _surprised(kept.unforeseen[name], outcomes[name].surprises()):
             return None
-    mechanisms = {
-        node: learner.around(
-            *encoded.number(node), kept.equations[variables[node].name].response(variables)
-        )
-        for node in kept.order
-        if encoded.numeric[node]
-    }
+
+    def around_links(node: int) -> Mechanism:
+        response = kept.equations[variables[node].name].response(variables)
+        return learner.around(*encoded.number(node), response)
+
+    numbers = [node for node in kept.order if encoded.numeric[node]]
+    mechanisms = dict(zip(numbers, encoded.each(around_links, numbers), strict=True))
     return encoded.network(kept.order, mechanisms, kept.twins, kept.leaders, outcomes, kept.origin)
 
 
@@ -131,12 +140,17 @@ class _Encoded:
         }
         self.tiers: list[Indices] = []
         """Each step's settings, then its readings. Order inside a tier is unknown."""
+        self._threads = len(history) >= WORTH_THREADS
+
+        def scaled(name: str) -> tuple[Variable, Floats] | None:
+            return encode(history.column(name), classes, good, stretches.get(name))
+
         variables: list[Variable] = []
         values = np.empty((len(plant.parameters), len(history)))
         for names in (names for step in plant.steps for names in (step.settings, step.readings)):
             first = len(variables)
-            for name in sorted(names):
-                if encoded := encode(history.column(name), classes, good, stretches.get(name)):
+            for encoded in self.each(scaled, sorted(names)):
+                if encoded:
                     values[len(variables)] = encoded[1]
                     variables.append(encoded[0])
             self.tiers.append(np.arange(first, len(variables)))
@@ -147,6 +161,9 @@ class _Encoded:
             values[self.numeric] = fill_for_learning(values[self.numeric])
         self.learner = Learner(variables, values, classes, good)
         self.network = partial(Network, classes, good, variables, values, self.blank)
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        return each(work, items, threads=self._threads)
 
     def number(self, node: int) -> tuple[Number, Floats]:
         """A number and its values, with its blanks blank again."""
@@ -161,7 +178,7 @@ def _order_tier(
     nodes = [int(node) for node in favours]
     if len(nodes) < 2:
         return nodes, []
-    leftovers = np.array([learner.terms.leftover(learner.values[node], earlier) for node in nodes])
+    leftovers = np.array([learner.terms.leftover(node, earlier) for node in nodes])
     stated = np.array([favour[nodes] for favour in favours.values()]).T
     order, twins = causal_order(leftovers, np.sign(stated) * np.isinf(stated))
     return [nodes[place] for place in order], [(nodes[a], nodes[b]) for a, b in twins]

@@ -47,20 +47,22 @@ class Terms:
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
         self.place = np.arange(sum(sizes)) - np.searchsorted(self.owner, self.owner)
         self.basis = np.empty((sum(sizes), len(classes)), np.float32)
-        for node, pair in enumerate(zip(variables, values, strict=True)):
-            self.basis[self.owner == node] = filtered(terms_of(*pair))
+        for end, size, variable, row in zip(
+            np.cumsum(sizes), sizes, variables, values, strict=True
+        ):
+            self.basis[end - size : end] = filtered(terms_of(variable, row))
         self.basis -= self.basis.mean(axis=1, keepdims=True)
         self._gram = (self.basis @ self.basis.T).astype(np.float64)
         numeric = np.array([not isinstance(variable, Category) for variable in variables], bool)
         self._cost = _SHAPE_COST * (numeric[self.owner] & (self.place > 0))
 
-    def leftover(self, values: Floats, favour: Floats) -> Floats:
-        """`values` less what a quick fit on the candidate variables accounts for."""
-        centred = values - values.mean()
-        terms = self._shortlist(centred, favour)
-        basis = self.basis[terms]
-        weights = np.linalg.solve(self._gram[np.ix_(terms, terms)], basis @ centred)
-        return centred - weights @ basis
+    def leftover(self, node: int, favour: Floats) -> Floats:
+        """A number's values, less what a quick fit on the candidate variables accounts for."""
+        own = int(np.searchsorted(self.owner, node))  # its first term is the value itself
+        centred, reach = self.basis[own].astype(np.float64), self._gram[own]
+        terms = self._shortlist(centred, favour, reach=reach)
+        weights = np.linalg.solve(self._gram[np.ix_(terms, terms)], reach[terms])
+        return centred - weights @ self.basis[terms]
 
     def choose(self, target: Target, seen: Mask, favour: Floats) -> Choice:
         """The terms that predict `target`, whose values belong to the `seen` batches."""
@@ -103,24 +105,37 @@ class Terms:
         return float(2 * np.log(tried) + np.log(self.basis.shape[1]) / 2)
 
     def _shortlist(
-        self, response: Floats, favour: Floats, coverage: float = 1.0, least_noise: float = 1e-5
+        self,
+        response: Floats,
+        favour: Floats,
+        coverage: float = 1.0,
+        least_noise: float = 1e-5,
+        reach: Floats | None = None,
     ) -> Indices:
-        """Forward selection by least squares, then removal of what later terms made needless."""
-        batches, gram = len(response) * coverage, self._gram
+        """Forward selection by least squares, then removal of what later terms made needless.
+
+        `reach` is the product of each term with the response, if that is known.
+        """
+        # Variables come in the order of their steps, so the candidates are the first ones.
+        end = np.flatnonzero(favour[self.owner] > -np.inf).max(initial=-1) + 1
+        batches, gram, cost = len(response) * coverage, self._gram[:end, :end], self._cost[:end]
         threshold = self._threshold(favour)
-        reach = (self.basis @ response.astype(np.float32)).astype(np.float64)
+        if reach is None:
+            reach = self.basis[:end] @ response.astype(np.float32)
+        reach = reach[:end].astype(np.float64)
         pull, room, left = reach.copy(), gram.diagonal().copy(), float(response @ response)
         most = int(min(_MOST_TERMS, batches // _BATCHES_PER_TERM))
         factors = np.zeros((most, len(room)))
         # Favour can wave a straight line through, but a bend must still show in the data.
-        lowest = np.where(self._cost > 0, threshold / 2, -1.0)
-        bar = np.maximum(threshold - 2 * favour[self.owner], lowest)
+        lowest = np.where(cost > 0, threshold / 2, -1.0)
+        bar = np.maximum(threshold - 2 * favour[self.owner[:end]], lowest)
+        least_room = 1e-4 * room + 1e-6
         chosen: list[int] = []
         noise = max(left / batches, least_noise)
         while len(chosen) < min(most, len(room)):
-            free = room > 1e-4 * gram.diagonal() + 1e-6
+            free = room > least_room
             gain = np.where(free, pull**2 / np.maximum(room, 1e-12), -np.inf) / noise
-            gain -= bar + self._cost
+            gain -= bar + cost
             best = int(gain.argmax())
             if gain[best] <= 0:
                 break

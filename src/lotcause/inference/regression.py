@@ -9,6 +9,7 @@ from lotcause.inference.arrays import Floats
 
 _TAIL = 4.0  # Student's degrees of freedom: the usual choice for robust regression
 _MEDIAN_SIZE = 0.6745  # of a standard normal
+_BATCHES_IN_CACHE = 2048  # a block that stays in the processor's cache is twice as fast
 
 
 def student_loss(scaled: Floats) -> Floats:
@@ -92,15 +93,26 @@ class Fit:
 
 def regress(basis: Floats, target: Target, prior: Floats, start: Floats | None = None) -> Fit:
     """Reweighted least squares, with a normal prior of spread `prior` on each weight."""
-    design = np.vstack([basis, np.ones(len(target.values))])
+    basis = basis.astype(np.float64, copy=False)
     penalty = np.diag(np.append(prior**-2.0, 1e-6))
     predicted = start
     for _ in range(target.rounds if start is None else target.rounds // 2):
         trust, response = target.linearise(predicted)
-        root = np.sqrt(trust)
-        weighted = design * root
-        covariance = np.linalg.inv(weighted @ weighted.T + penalty)
-        weights = covariance @ (weighted @ (root * response))
-        predicted = weights @ design
+        products = _weighted_products(basis, np.sqrt(trust), response)
+        covariance = np.linalg.inv(products[:-1, :-1] + penalty)
+        weights = covariance @ products[-1, :-1]
+        predicted = weights[:-1] @ basis + weights[-1]
     assert predicted is not None
     return Fit(weights, covariance, predicted)
+
+
+def _weighted_products(basis: Floats, root: Floats, response: Floats) -> Floats:
+    """Of every pair among the basis, a constant and the response."""
+    products = np.zeros((len(basis) + 2,) * 2)
+    for start in range(0, len(root), _BATCHES_IN_CACHE):
+        part = slice(start, start + _BATCHES_IN_CACHE)
+        weighted = np.empty((len(products), len(root[part])))
+        np.multiply(basis[:, part], root[part], out=weighted[:-2])
+        weighted[-2], weighted[-1] = root[part], root[part] * response[part]
+        products += weighted @ weighted.T
+    return products

@@ -8,9 +8,10 @@ import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.mining.features import NUMBER, Features, Parameters, screen
-from lotcause.inference.mining.forest import Forest, Settings
+from lotcause.inference.mining.forest import Forest, Settings, load_lightgbm
 from lotcause.inference.mining.smote import synthesise
 from lotcause.inference.mining.validation import FOLDS, calibrate, probability
+from lotcause.inference.parallel import each
 
 _MOST_TO_LEARN_FROM = 1_000  # of each label; bounds the cost of a fit, however long the history
 
@@ -48,12 +49,17 @@ def hold_out(
     parameters: Parameters, good: Mask, defect: Mask, folds: Indices, grid: Sequence[Settings]
 ) -> HeldOut:
     """A fold's settings and calibration, like its forest, are chosen on the other folds."""
-    candidates, candidate_votes = [], np.zeros((len(grid), len(folds)))
-    for fold in range(FOLDS):
-        candidates.append(_fit(parameters, good & (folds != fold), defect & (folds != fold), grid))
+    candidate_votes = np.zeros((len(grid), len(folds)))
+
+    def try_without(fold: int) -> list[Model]:
+        tried = _fit(parameters, good & (folds != fold), defect & (folds != fold), grid)
         own = np.flatnonzero(folds == fold)
-        for place, model in enumerate(candidates[fold]):
+        for place, model in enumerate(tried):
             candidate_votes[place, own] = model.forest.votes(model.features.table(parameters, own))
+        return tried
+
+    load_lightgbm()  # before the threads
+    candidates = list(each(try_without, range(FOLDS)))
     models, votes, probabilities = [], np.zeros(len(folds)), np.zeros(len(folds))
     for fold in range(FOLDS):
         held, others = folds == fold, (good | defect) & (folds != fold)
@@ -80,5 +86,5 @@ def _fit(parameters: Parameters, good: Mask, defect: Mask, grid: Sequence[Settin
         more_failed = synthesise(failed, passed, is_number, rng)
         table = np.vstack([passed, more_passed, failed, more_failed])
         is_defect = np.arange(len(table)) >= len(passed) + len(more_passed)
-        models += [Model(each, features, Forest(table, is_defect, each)) for each in alike]
+        models += [Model(one, features, Forest(table, is_defect, one)) for one in alike]
     return models

@@ -40,4 +40,9 @@ def _neighbours(rows: Floats, among: Floats, count: int) -> Indices:
     rows, among = np.nan_to_num(rows).astype(float), np.nan_to_num(among).astype(float)
     distances = (among**2).sum(axis=1) - 2 * rows @ among.T
     np.fill_diagonal(distances, np.inf)
-    return np.argsort(distances, axis=1, kind="stable")[:, : min(count, len(among) - 1)]
+    count = min(count, len(among) - 1)
+    # Only those as near as the last neighbour need sorting.
+    farthest = np.partition(distances, count - 1, axis=1)[:, [count - 1]]
+    row, near = np.nonzero(distances <= farthest)
+    order = np.lexsort((distances[row, near], row))
+    return near[order][np.searchsorted(row, np.arange(len(rows)))[:, None] + np.arange(count)]
