@@ -51,7 +51,7 @@ def test_the_commands_print_figures_and_write_their_files(store_location, faulty
     printed = invoke(commands.mine, store_location, "-n", 1, "--plot", plot, "--format", "json")
     (row,) = json.loads(printed)
     assert (row["quality"], row["claims"], row["sensitivity"], row["n"]) == ("y", 20, 1, 1)
-    assert ">x1</text>" in plot.read_text(encoding="utf-8")
+    assert "leans most on x1" in plot.read_text(encoding="utf-8")
     nodes = json.loads(invoke(commands.network, store_location, "B0", bif, "--format", "json"))
     assert [node["node"] for node in nodes] == ["unexplained", "x1", "cause_x1", "y"]
     assert nodes[2]["posterior"] > 0.9
@@ -61,11 +61,11 @@ def test_the_commands_print_figures_and_write_their_files(store_location, faulty
 
 
 def test_a_file_that_cannot_be_written_changes_nothing(store_location, faulty, tmp_path):
-    (tmp_path / "folder.svg").mkdir()
+    (tmp_path / "folder.html").mkdir()
     for name, message in (
-        ("batches.csv", "should end in .svg or .html"),
-        ("batches.csv/shap.svg", "could not be written"),
-        ("folder.svg", "is not a file"),
+        ("batches.csv", "should end in .html"),
+        ("batches.csv/shap.html", "could not be written"),
+        ("folder.html", "is not a file"),
     ):
         with pytest.raises(InputError, match=message):
             Project(store_location).mine(plot=tmp_path / name)

@@ -40,14 +40,14 @@ from lotcause.schema.mining import Rule, report_rows
 )
 @click.option("--tune", is_flag=True, help="Pick p, k and n in turn by mean reciprocal rank.")
 @click.option("--wide", is_flag=True, help="Search 18 kinds of forest, not 2. Much slower.")
-@click.option("--plot", type=options.FILE, help="Draw the SHAP summary in this .svg or .html file.")
+@options.plot
 @options.store
 @options.output_format
 def mine(store: str, output_format: str, **mining: Any) -> None:
     """Mine claims about the causes of defects, from the SHAP values of random forests.
 
     They replace the last mined claims, except those that a person has confirmed or rejected. The
-    figures are measured on held-out batches.
+    figures are measured on held-out batches. --plot draws the SHAP summary.
     """
     mined = Project(store).mine(**mining)
     if output_format == "table":

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lotcause.errors import InputError
 from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.pages import page_path, path_ending_in, write_page, write_text
 from lotcause.schema.mining import Rule
 
 if TYPE_CHECKING:
@@ -26,21 +25,22 @@ class Mining(OnStore):
     ) -> Mined:
         """Replace the mined claims in the graph. Those that a person has reviewed stay.
 
-        `tune` improves on `p`, `k` and `n`, `wide` searches more forests, and `plot` names an .svg
-        or .html file for the SHAP summary plot.
+        `tune` improves on `p`, `k` and `n`, `wide` searches more forests, and `plot` names an .html
+        file for the SHAP summary plot.
         """
         from lotcause.inference.mining import mine
         from lotcause.kg.claims import read_claims, replace_mined
-        from lotcause.report.shap_plot import shap_page, shap_svg
 
-        rule, drawings = Rule(p, k, n), {".svg": shap_svg, ".html": shap_page}
-        path = None if plot is None else _target(plot, *drawings)
+        rule, path = Rule(p, k, n), plot and page_path(plot)
         self.plant()  # a mistyped store is reported, not created
         with self._store.write() as graph:
             history, known = self._history(graph), read_claims(graph) if tune else []
             mined = mine(history, rule, wide=wide, tune=tune, known=known, summarise=bool(path))
             if path:
-                _write(path, drawings[path.suffix.lower()](mined.summaries))
+                from lotcause.report.shap_plot import shap_sections
+
+                sections = shap_sections(mined.summaries)
+                write_page(path, "What the forests lean on", sections, history.plant.name)
             log.info("Writing the graph")
             replace_mined(graph, mined.claims)
         return mined
@@ -50,24 +50,9 @@ class Mining(OnStore):
         from lotcause.inference.discrete import export_network
         from lotcause.kg.claims import read_claims
 
-        target = _target(path, ".bif")
+        target = path_ending_in(path, ".bif")
         with self._store.read() as graph:
             history, claims = self._history(graph), read_claims(graph)
         exported = export_network(history, claims, str(batch), quality)
-        _write(target, exported.bif)
+        write_text(target, exported.bif)
         return exported
-
-
-def _target(name: FilePath, *suffixes: str) -> Path:
-    """Checked before the work, and so that a slip cannot overwrite a data file."""
-    path = Path(name)
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the name should end in {' or '.join(suffixes)}.")
-    return path
-
-
-def _write(path: Path, text: str) -> None:
-    from lotcause.project.destination import staged_file
-
-    with staged_file(path, force=True) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
