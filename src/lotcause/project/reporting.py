@@ -96,14 +96,13 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         return [*sections, basis_section(ledger, defects, graph.revision)]
 
     def _ledger(self, graph: Snapshot) -> Ledger:
-        from lotcause.kg.claims import read_claims
         from lotcause.kg.diagnoses import read_causes
         from lotcause.kg.observations import read_as_stored
         from lotcause.report.ledger import Ledger
 
         def read() -> Ledger:
             table = read_as_stored(graph, self._plant(graph))
-            return Ledger(table, read_causes(graph), read_claims(graph))
+            return Ledger(table, read_causes(graph), self._claims(graph))
 
         return self._remembered(graph, "ledger", read)
 

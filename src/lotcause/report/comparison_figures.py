@@ -26,13 +26,21 @@ from lotcause.report.wording import number, percent
 from lotcause.schema.batches import value_type
 from lotcause.schema.names import counted
 
-_HEIGHT = 220
+_HEIGHT = 240
 _MOST_BINS = 25
 _THINNEST_BIN = 1 / 70  # of the axis, so that a value far out does not make hairs of the bars
 _NEIGHBOURS = 40
 _MOST_LEVELS = 6
+_LIMIT_NAMES = {"lower": "LSL", "upper": "USL"}
 _THIS = {"symbol": "diamond", "size": 13, "color": RED, "line": {"color": INK, "width": 1}}
-_LEGEND = {"font": {"size": 11}, "y": 1.1, "itemclick": False, "itemdoubleclick": False}
+_LEGEND = {
+    "font": {"size": 11},
+    "y": 1.1,
+    "x": 1,
+    "xanchor": "right",
+    "itemclick": False,
+    "itemdoubleclick": False,
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,7 @@ class Comparison:
 
     @property
     def _axis(self) -> Spec:
-        return axis(shortened(self.name), self.ledger.plant.units.get(self.name))
+        return axis(shortened(self.name, 24), self.ledger.plant.units.get(self.name))
 
     @property
     def _limits(self) -> dict[str, pd.Series]:
@@ -77,11 +85,11 @@ class Comparison:
         width = max((good.max() - good.min()) / bins, span * _THINNEST_BIN)
         counts = ((good - good.min()) / width).round().value_counts().sort_index()
         bars = {
-            **{"type": "bar", "name": "Good batches", "marker": {"color": GREY}},
+            **{"type": "bar", "showlegend": False, "marker": {"color": GREY}},
             **{"x": good.min() + width * counts.index, "y": counts, "width": 0.9 * width},
             "hovertemplate": "%{y} near %{x:.4~r}<extra></extra>",
         }
-        shapes = [level(at, f"{side} limit", MUTED, upright=True) for side, at in limits.items()]
+        shapes = [level(at, _LIMIT_NAMES[side], MUTED, upright=True) for side, at in limits.items()]
         if expected:
             band = {"type": "rect", "x0": expected[0], "x1": expected[1], "y0": 0, "y1": 1}
             look = {"fillcolor": SKY, "opacity": 0.25, "line": {"width": 0}, "layer": "below"}
@@ -90,9 +98,9 @@ class Comparison:
         up = axis("Good batches", rangemode="tozero", tickformat=",d", nticks=min(5, counts.max()))
         layout = {"xaxis": {**self._axis, "range": reach}, "yaxis": up, "shapes": shapes}
         return self._figure(
-            f"Against {counted(len(good), 'good batch')}",
+            f"Against {counted(len(good), 'good batch')} like it",
             f"In good batches it was {number(good.min())} to {number(good.max())}.",
-            [bars, *self._mark(value, 0)],
+            [bars, *self._mark(value, 0.08 * counts.max())],
             layout,
         )
 
@@ -124,10 +132,13 @@ class Comparison:
             for limit in self._limits.values()
         ]
         return self._figure(
-            "Among the like batches made around it",
+            "Among its neighbours in time",
             f"{failed.sum()} of these {len(rows)} were out of specification in {self.quality}.",
             [*traces, *self._mark(0, self._column.iloc[self.row])],
-            {"xaxis": axis("Like batches before and after", tickformat="+d"), "yaxis": self._axis},
+            {
+                "xaxis": axis("Like batches, counted from this one", tickformat="d"),
+                "yaxis": self._axis,
+            },
         )
 
     def _categories(self, good: pd.Series) -> Figure:

@@ -91,6 +91,8 @@ def defect_section(ledger: Ledger, row: int, defect: Defect) -> Section:
     context = {
         "batch": ledger.ids[row],
         "defect": defect,
+        "result": ledger.written(row, defect.quality),
+        "limit": ledger.broken_limit(row, defect.quality),
         "conditions": describe_conditions(conditions),
         "tested": int((alike & ledger.judged[defect.quality]).sum()),
         "failed": int((alike & ledger.failed[defect.quality]).sum()),
@@ -103,7 +105,7 @@ def defect_section(ledger: Ledger, row: int, defect: Defect) -> Section:
         "lesser": [
             (cause, observation(cause, units) if cause.rank else ledger.written(row, cause.name))
             for cause in defect.causes
-            if cause not in main
+            if cause not in main and (cause.name != UNEXPLAINED or cause.probability or cause.share)
         ],
         "unexplained": UNEXPLAINED,
     }

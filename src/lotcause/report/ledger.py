@@ -83,6 +83,12 @@ class Ledger:
             return cell(value)
         return cell(self.table.censored(name).iloc[row]) + amount(value, self.plant.units.get(name))
 
+    def broken_limit(self, row: int, quality: str) -> str:
+        """With its unit. A quality that passes or fails has none."""
+        result = self.results[quality].iloc[row]
+        limit = result["lower" if result["state"] == "low" else "upper"]
+        return "" if pd.isna(limit) else amount(limit, self.plant.units.get(quality))
+
     def like(self, row: int, quality: str) -> tuple[Mask, dict[str, str]]:
         """The batches that one is compared with, good or not, and the conditions they share."""
         classes, good = self._classes, self.good(quality)

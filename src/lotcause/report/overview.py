@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from lotcause.inference.arrays import Mask
-from lotcause.report.explanation import amount
 from lotcause.report.figures import Figure
 from lotcause.report.ledger import NOT_TRACED, REJECTED, Ledger
 from lotcause.report.overview_figures import pareto_figure, rate_figure
@@ -113,13 +112,12 @@ def _causes(ledger: Ledger, defects: pd.DataFrame) -> Section:
             parts.append(pareto(once, f"Pareto by {weight}", *measure))
         if blank := once.loc[once["amount"].isna(), "row"].nunique():
             parts.append(f"{weight} is not recorded for {counted(blank, 'defective batch')}.")
-    confirmed = int(defects["confirmed"].sum())
-    return Section.of(
-        "Causes",
-        "Each defect counts once, under its likeliest cause; grey bars have none. People have "
-        f"confirmed {confirmed:,} of {counted(len(defects), 'defect')}, and the rest is inferred.",
-        *parts,
+    confirmed = f"{defects['confirmed'].sum():,}" if defects["confirmed"].any() else "none"
+    reading = (
+        "Each defect counts once, under its likeliest cause. Grey bars hold those with no cause. "
+        f"Causes are inferred from the data, and people have confirmed {confirmed} of them."
     )
+    return Section.of("Causes", reading, *parts)
 
 
 def _new_and_recurring(ledger: Ledger, recent: Mask, earlier: Mask) -> Section:
@@ -152,13 +150,11 @@ def _latest(ledger: Ledger, defects: pd.DataFrame) -> Section:
     shown = defects.iloc[::-1].head(_MOST_ROWS).to_dict("records")
     for defect in shown:
         row, quality = defect["row"], defect["quality"]
-        result = ledger.results[quality].iloc[row]
-        limit = result["lower" if result["state"] == "low" else "upper"]
         defect |= {
             "made": ledger.made.iloc[row],
-            "state": result["state"],
+            "state": ledger.results[quality]["state"].iloc[row],
             "result": ledger.written(row, quality),
-            "limit": "" if pd.isna(limit) else amount(limit, ledger.plant.units.get(quality)),
+            "limit": ledger.broken_limit(row, quality),
         }
     context = {"defects": shown, "total": len(defects), "timed": bool(ledger.plant.time)}
     return Section("Latest defects", "latest_defects.html", context)
@@ -168,8 +164,8 @@ def _qualities(ledger: Ledger, chosen: Mask, defects: pd.DataFrame) -> Section:
     rows = []
     for quality, judged in ledger.judged.items():
         own, tested = defects[defects["quality"] == quality], int((judged & chosen).sum())
-        rate = round(100 * len(own) / tested, 2) if tested else None
+        rate = percent(len(own) / tested, 1) if tested else None
         commonest = own["cause"].mode().head(1).tolist()
-        rows.append((quality, tested, len(own), rate, int(own["cause"].count()), commonest))
-    headings = ("Quality", "Tested", "Defects", "Rate (%)", "Explained", "Commonest cause")
+        rows.append((quality, f"{tested:,}", len(own), rate, int(own["cause"].count()), commonest))
+    headings = ("Quality", "Tested", "Defects", "Rate", "Explained", "Commonest cause")
     return Section.of("Qualities", Rows(headings, sorted(rows, key=lambda row: -row[2])))

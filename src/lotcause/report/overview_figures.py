@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from lotcause.report.figures import BLUE, GREY, INK, MUTED, Figure, Spec, axis, named_axis
-from lotcause.report.wording import percent
+from lotcause.report.figures import BLUE, GREY, INK, MUTED, Figure, Spec, axis, level, named_axis
+from lotcause.report.wording import number, percent
 
 _MOST_BARS, _FEWEST_BARS, _BATCHES_IN_A_BAR = 60, 6, 20
 _PERIODS = {
@@ -25,7 +25,7 @@ def rate_figure(defective: pd.Series, made: pd.Series, zone: str | None) -> Figu
     """Of tested batches, in order. With no times, they are counted off in equal runs."""
     if made.notna().any():
         each, bars = _by_time(defective, made)
-        across = axis("Made", zone, type="date")
+        across = axis("When made", zone, type="date")
     else:
         each, bars = _by_order(defective)
         across = axis("Tested batches, in order of loading", tickformat=",d")
@@ -37,7 +37,7 @@ def rate_figure(defective: pd.Series, made: pd.Series, zone: str | None) -> Figu
     columns = {
         "type": "bar",
         "name": "Rate, with its 95% interval",
-        **{"x": bars["middle"], "y": rate, "width": 0.8 * bars["width"]},
+        **{"x": bars["place"], "y": rate, "width": 0.8 * bars["width"]},
         "marker": {"color": BLUE, "opacity": 0.85},
         "error_y": {**whiskers, "color": GREY, "thickness": 1.2, "width": 0},
         "customdata": bars[["label", "sum", "size"]].to_numpy(),
@@ -45,22 +45,22 @@ def rate_figure(defective: pd.Series, made: pd.Series, zone: str | None) -> Figu
         "<extra></extra>",
     }
     overall = float(defective.mean())
-    mean = {
-        "type": "scatter",
-        "name": f"Whole period, {percent(overall, 1)}",
-        **{"x": [bars["start"].min(), bars["end"].max()], "y": [overall] * 2},
-        **{"mode": "lines", "line": {"color": INK, "width": 1, "dash": "dot"}, "hoverinfo": "skip"},
-    }
+    mean = level(overall, colour=INK) | {"name": f"Whole period, {percent(overall, 1)}"}
     top = min(1.0, 1.08 * max(rate.max(), (centre + reach).quantile(0.9)))
-    up = axis("Out of specification", "% of tested", tickformat=".1~%", range=[0, top])
+    up = axis("Out of specification", tickformat=".1~%", range=[0, top])
     worst = bars["label"].iloc[int(rate.argmax())]
     return Figure(
         f"The share of batches out of specification, by {each}: {percent(overall, 1)} in all. "
         f"Highest: {worst}, at {percent(rate.max(), 1)}.",
-        [columns, mean],
-        {"xaxis": across, "yaxis": up},
+        [columns],
+        {
+            "xaxis": across,
+            "yaxis": up,
+            "shapes": [{**mean, "showlegend": True}],
+            "showlegend": True,
+        },
         title=f"Defect rate by {each}",
-        height=280,
+        height=290,
     )
 
 
@@ -79,13 +79,8 @@ def _by_time(defective: pd.Series, made: pd.Series) -> tuple[str, pd.DataFrame]:
     bars = defective.groupby(made.dt.to_period(code).array).agg(["sum", "size"])
     periods = pd.PeriodIndex(bars.index)
     start, end = periods.start_time, (periods + 1).start_time
-    return each, bars.assign(
-        start=start,
-        end=end,
-        middle=start + (end - start) / 2,
-        width=(end - start) / pd.Timedelta(milliseconds=1),
-        label=start.strftime(spelling),
-    )
+    width = (end - start) / pd.Timedelta(milliseconds=1)
+    return each, bars.assign(place=start, width=width, label=start.strftime(spelling))
 
 
 def _by_order(defective: pd.Series) -> tuple[str, pd.DataFrame]:
@@ -95,9 +90,8 @@ def _by_order(defective: pd.Series) -> tuple[str, pd.DataFrame]:
     bars = defective.groupby(np.arange(len(defective)) // run * run).agg(["sum", "size"])
     start, end = bars.index, bars.index + bars["size"]
     labels = [f"Batches {a + 1:,} to {b:,}" for a, b in zip(start, end, strict=True)]
-    return f"run of {run:,} batches", bars.assign(
-        start=start, end=end, middle=(start + end) / 2, width=bars["size"], label=labels
-    )
+    bars = bars.assign(place=(start + end) / 2, width=bars["size"], label=labels)
+    return f"run of {run:,} batches", bars
 
 
 def pareto_figure(
@@ -111,7 +105,7 @@ def pareto_figure(
         causes = pd.concat([causes.iloc[:_MOST_CAUSES], lumped])
     amounts = pd.concat([causes, others.rename(str.capitalize)]).astype(float)
     names, places = amounts.index.tolist(), range(len(amounts))
-    written = [f"{amount:,.{0 if amount % 1 == 0 or amount > 100 else 2}f}" for amount in amounts]
+    written = [f"{amount:,.0f}" if amount >= 100 else number(amount, 3) for amount in amounts]
     bars = {
         **{"type": "bar", "orientation": "h", "x": amounts, "y": places, "customdata": names},
         "marker": {"color": [BLUE] * len(causes) + [GREY] * len(others)},
@@ -136,4 +130,4 @@ def pareto_figure(
         **{"showlegend": False, "bargap": 0.3, "margin": {"t": 4}},
     }
     listed = "; ".join(f"{name}, {amount}" for name, amount in zip(names, written, strict=True))
-    return Figure(f"{title}: {listed}.", [bars, line], layout, title, 64 + 25 * len(names))
+    return Figure(f"{title}: {listed}.", [bars, line], layout, title, 64 + 24 * len(names))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,6 +23,7 @@ from lotcause.schema.rows import Rows
 Tone = Literal["plain", "good", "warning", "bad"]
 
 STATIC = Path(__file__).with_name("static")
+_AMOUNT = re.compile(r"[-+<>]?\d[\d,.]*(e[-+]\d+)?(%| \S{1,6})?")
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,17 @@ def cell(value: Any) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
+def _numeric_places(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> set[int]:
+    """The columns that line up on the right: amounts, with or without a sign and a unit."""
+    return {
+        place
+        for place, name in enumerate(columns)
+        if (cells := [text for row in rows if (text := cell(row[place]))])
+        and all(map(_AMOUNT.fullmatch, cells))
+        and name.lower() != "batch"
+    }
+
+
 ENVIRONMENT = Environment(
     loader=PackageLoader("lotcause.report"),
     autoescape=True,
@@ -111,5 +124,6 @@ ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 ENVIRONMENT.filters.update(number=number, percent=percent, counted=counted, cell=cell)
+ENVIRONMENT.filters["numeric_places"] = _numeric_places
 ENVIRONMENT.globals.update(version=version("lotcause"), batch_url=None)
 ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
