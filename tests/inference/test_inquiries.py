@@ -25,6 +25,15 @@ def test_what_if_follows_a_change_through_the_readings(tracer):
         assert answer.low < true < answer.high < answer.low + 8
 
 
+def test_a_late_cause_is_contained_in_the_batches_that_it_reaches():
+    own = noise(12, feed=range(10, 1500, 100), y=[])
+    history = table({**own, "y": own["y"] + 1.2 * np.roll(own["feed"], 4)})
+    found = related(Tracer(history), "b114", {}, history.values.index, similar=0)
+    reached = {f"b{row + 4}": own["feed"][row] for row in range(10, 1500, 100) if row != 110}
+    assert {each.batch: each.value for each in found if each.value > 5} == reached
+    assert all(each.value > 3 for each in found)
+
+
 def test_making_the_cause_normal_mends_the_batch_and_a_bystander_does_not(tracer):
     [mended], [same] = (what_if(tracer, "b110", [name], {}) for name in ("heat", "hum"))
     assert mended.chance_in_specification > 0.95

@@ -12,7 +12,7 @@ from lotcause.inference.like_batches import ENOUGH_TO_COMPARE
 from lotcause.inference.network import Network
 from lotcause.inference.tracing import Tracer
 from lotcause.schema.batches import DEFECT_STATES, among
-from lotcause.schema.diagnosis import Diagnosis
+from lotcause.schema.diagnosis import Cause, Diagnosis
 from lotcause.schema.inquiries import Relative
 
 _SUSPECT = 0.3  # containment errs towards holding a batch back
@@ -35,17 +35,21 @@ def related(
         "not fully tested",
     )
     places = {variable.name: node for node, variable in enumerate(network.variables)}
-    suspects = {name: places[name] for name in _suspects(diagnoses) if name in places}
+    causes = {cause.name: cause for cause in suspects(diagnoses) if cause.name in places}
     good = wanted & (status == "in specification")
     found = [
         Relative("similar", names[other], str(status[other]), distance=round(float(distance), 2))
-        for other, distance in _nearest(network, row, good, list(suspects.values()))[:similar]
+        for other, distance in _nearest(network, row, good, [places[name] for name in causes])[
+            :similar
+        ]
     ]
-    for name, node in suspects.items():
-        recorded = history.values[name].array
+    for name, cause in causes.items():
+        late = cause.batches_earlier
+        recorded = history.values[name].shift(late).array
+        reached = np.pad(disturbed_alike(network, places[name], row - late), (late, 0))[: len(ids)]
         found += [
             Relative("same cause", names[other], str(status[other]), name, known(recorded[other]))
-            for other in np.flatnonzero(wanted & _disturbed_alike(network, node, row))
+            for other in np.flatnonzero(wanted & reached)
         ]
     for parent, children in siblings.items():
         found += [
@@ -55,11 +59,11 @@ def related(
     return found
 
 
-def _suspects(diagnoses: Sequence[Diagnosis]) -> Iterator[str]:
+def suspects(diagnoses: Sequence[Diagnosis]) -> Iterator[Cause]:
     for found in diagnoses:
         for cause in found.causes:
             if sum(c.probability for c in found.causes if c.group == cause.group) >= _SUSPECT:
-                yield cause.name
+                yield cause
 
 
 def _nearest(network: Network, row: int, good: Mask, causes: list[int]) -> list[tuple[int, float]]:
@@ -85,7 +89,7 @@ def _nearest(network: Network, row: int, good: Mask, causes: list[int]) -> list[
     return [(others[place], distances[place]) for place in np.argsort(distances, kind="stable")]
 
 
-def _disturbed_alike(network: Network, node: int, row: int) -> Mask:
+def disturbed_alike(network: Network, node: int, row: int) -> Mask:
     if not (mechanism := network.mechanisms.get(node)):
         return network.values[node] == network.values[node, row]
     strays = np.where(network.blank[node], network.values[node], mechanism.strays())

@@ -9,8 +9,7 @@ import pandas as pd
 
 from lotcause.inference.arrays import Mask
 from lotcause.inference.network import Network
-from lotcause.inference.related import _disturbed_alike as disturbed_alike
-from lotcause.inference.related import _suspects as suspects
+from lotcause.inference.related import disturbed_alike, suspects
 from lotcause.inference.tracing import Tracer
 from lotcause.report.defect import Defect
 from lotcause.report.ledger import FAILED, PASSED, UNTESTED, Ledger
@@ -52,7 +51,7 @@ def containment_section(
 
 def _suspects(defect: Defect) -> Iterator[tuple[str, Cause, list[str]]]:
     """A title and a cause for each group of twins that is likely, or has a confirmed member."""
-    likely = set(suspects([defect.diagnosis] if defect.diagnosis else []))
+    likely = {cause.name for cause in suspects([defect.diagnosis] if defect.diagnosis else [])}
     groups = defaultdict(list)
     for cause in defect.causes:
         groups[cause.group or cause.name].append(cause)

@@ -17,7 +17,7 @@ from lotcause.kg.records import RECORD_KINDS
 from lotcause.kg.whole import read_graph
 from lotcause.schema.batches import Update, value_type
 from lotcause.schema.graph import Graph, key_columns
-from lotcause.schema.ontology import BATCH, COLUMN, PLANT, Kind
+from lotcause.schema.ontology import BATCH, COLUMN, PARAMETER, PLANT, Kind
 from lotcause.schema.plant import Plant
 from lotcause.schema.violations import Violation
 
@@ -36,6 +36,8 @@ def observed_violations(graph: Graph) -> Iterator[Violation]:
         yield violation(BATCH, problem, batches.loc[batches[name].notna(), ["id"]])
     mistyped = _mistyped_columns(graph)
     yield mistyped
+    if plants.empty and batches.empty and graph[PARAMETER].empty:  # rules need no plant
+        return
     if len(plants) != 1:
         keys = tuple(plants["name"].fillna("(no key)")) or ("(none)",)
         yield Violation(PLANT.label, "a store holds exactly one", keys)

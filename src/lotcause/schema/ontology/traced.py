@@ -74,6 +74,7 @@ _CAUSE = (
     Property("compared_with", "integer", "How many good batches it was compared with."),
     Property("conditions", "text", "The conditions that those batches share."),
     Property("batches_earlier", "integer", "For a late effect, how far back `value` was read."),
+    Property("lasting", "integer", "1 if it had been off for many batches.", least=0, most=1),
 )
 
 INFLUENCES_PARAMETER = EdgeType(
