@@ -29,14 +29,16 @@ class Support:
     """
 
     def __init__(self, history: pd.DataFrame, conditions: Sequence[str] = ()) -> None:
-        self._history, self._conditions = history, list(conditions)
+        self._history, self._conditions = history, [name for name in conditions if name in history]
         numbers = history.select_dtypes("number")
         self._numbers = list(numbers.columns[numbers.max() > numbers.min()])
         if not self._numbers:
             return
         values = history[self._numbers].to_numpy(dtype=float)
         self._usual = ProductMeans(history[self._conditions], values)
-        centred = self._centred(history)
+        # A filled blank would pass for a broken tie, and move the edge out.
+        whole = ~np.isnan(values).any(axis=1)
+        centred = self._centred(history[whole] if whole.mean() > 0.5 else history)
         # A setting that is constant within each product has no spread of its own.
         self._spread = np.maximum(centred.std(axis=0), 0.01 * np.nanstd(values, axis=0))
         points = np.unique(centred / self._spread, axis=0)  # a repeat is no neighbour
@@ -60,9 +62,13 @@ class Support:
         for row, reason in unseen_values(self._history, rows):
             found[row].append(reason)
         # A combination is news only when each of its parts is known.
-        for row, reason in (*self._new_pairings(rows), *self._far_rows(rows)):
+        for row, reason in self.new_combinations(rows):
             found[row] = found[row] or [reason]
         return found
+
+    def new_combinations(self, rows: pd.DataFrame) -> list[Finding]:
+        """A blank is no part of one."""
+        return [*self._new_pairings(rows), *self._far_rows(rows)]
 
     def _centred(self, rows: pd.DataFrame) -> Floats:
         return np.nan_to_num(rows[self._numbers].to_numpy(dtype=float) - self._usual.of(rows))
@@ -80,7 +86,7 @@ class Support:
         parts = steps * (steps @ self._whiten @ self._whiten.T)
         # Of a long history only a sample is searched, and the rest is no less known.
         far = np.flatnonzero(distances > 1)
-        for row in far[_absent(rows.iloc[far], self._history, list(self._history.columns))]:
+        for row in far[_absent(rows.iloc[far], self._history, self._numbers + self._conditions)]:
             largest = np.argsort(-parts[row])[:3]
             names = [self._numbers[c] for c in largest if parts[row, c] > 0.1 * parts[row].max()]
             yield row, _combination(rows, row, [*names, *self._conditions[-1:]])
@@ -119,7 +125,7 @@ def unseen_values(
 
 def _absent(rows: pd.DataFrame, history: pd.DataFrame, names: list[str]) -> Indices:
     new, past = (pd.util.hash_pandas_object(each[names], index=False) for each in (rows, history))
-    return np.flatnonzero(~new.isin(past))
+    return np.flatnonzero(~new.isin(past) & rows[names].notna().all(axis=1))
 
 
 def _combination(rows: pd.DataFrame, row: np.intp, names: Sequence[str]) -> str:
