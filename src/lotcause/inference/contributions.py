@@ -6,12 +6,11 @@ import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.counterfactual import Remake
+from lotcause.inference.feedback import answers
 from lotcause.inference.mechanism import Response
 from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
 from lotcause.inference.scene import Scene
-
-_SETTLING = 8  # batches for which a controller goes on answering a disturbance that is over
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,7 @@ class Contributions:
         """A controller that answers a disturbed reading is a symptom of it."""
         acted = np.array([d.scene.rows for d in self._delays])
         rows = acted[self._strongest[follower], np.arange(acted.shape[1])]
-        before = np.maximum(rows - np.arange(delay + _SETTLING)[:, None], 0)
-        answering = network.mechanisms[leader].disturbed(before.ravel())
-        answering = answering.reshape(before.shape).max(axis=0)
+        answering = answers(network.mechanisms[follower], network.mechanisms[leader], delay, rows)
         passed = answering * (self.sudden[follower] + self.slow[follower])
         leads = np.abs(passed) > np.abs(self.sudden[leader] + self.slow[leader])
         self._through[leader, leads] = follower
