@@ -11,7 +11,17 @@ from benchmarks import peers
 from benchmarks.tracing import names, row
 from lotcause import Project
 from lotcause.inference.evaluation import score
+from lotcause.inference.mining import mine
+from lotcause.inference.tracing import Tracer
 from lotcause.ingestion.truth import read_truth
+
+
+def read_folder(folder):
+    with TemporaryDirectory() as scratch:
+        project = Project(Path(scratch) / "store")
+        project.ingest(folder / "batches.csv", folder / "plant.toml")
+        history, _ = project._knowledge()
+    return history, read_truth(folder / "truth.csv", history.plant)
 
 
 def main():
@@ -29,11 +39,8 @@ def main():
     )
     row(*["---"] * 7)
     for folder in folders:
-        with TemporaryDirectory() as scratch:
-            project = Project(Path(scratch) / "store")
-            diagnoses = project.run(folder / "batches.csv", folder / "plant.toml")
-            history, _ = project._knowledge()
-        truth = read_truth(folder / "truth.csv", history.plant)
+        history, truth = read_folder(folder)
+        diagnoses = Tracer(history, mine(history).claims).diagnose()
         ours = score(names(diagnoses), truth)
         others = [score(peer(history), truth) for peer in (peers.z_score, peers.forest_shap)]
         found = round((ours.unrecorded_found or 0) * ours.unrecorded_defects)

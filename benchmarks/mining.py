@@ -7,23 +7,18 @@ import argparse
 import time
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import shap
-from imblearn.over_sampling import BorderlineSMOTE
 from pgmpy.inference import VariableElimination
 from pgmpy.readwrite import BIFReader
-from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
-from lotcause import Project
+from benchmarks import peers
+from benchmarks.known_causes import read_folder
 from lotcause.inference import discrete
 from lotcause.inference.evaluation import score, score_diagnoses
 from lotcause.inference.mining import mine
-from lotcause.ingestion.truth import read_truth
-from lotcause.schema.batches import DEFECT_STATES
 from lotcause.simulate.line import random_line
 from lotcause.simulate.mill import hot_strip_mill
 from lotcause.simulate.process import simulate
@@ -35,33 +30,6 @@ def cpu(work, *arguments, **options):
     start = time.process_time()
     result = work(*arguments, **options)
     return time.process_time() - start, result
-
-
-def read_folder(folder):
-    with TemporaryDirectory() as scratch:
-        project = Project(Path(scratch) / "store")
-        project.ingest(folder / "batches.csv", folder / "plant.toml")
-        with project._store.read() as graph:
-            history = project._history(graph)
-    return history, read_truth(folder / "truth.csv", history.plant)
-
-
-def stock_rankings(history):
-    """One 100-tree forest a quality on Borderline-SMOTE rows: no folds, and no search."""
-    table = history.values[list(history.plant.parameters)]
-    table = table.apply(lambda c: c if c.dtype.kind == "f" else pd.factorize(c)[0])
-    table, rankings = table.fillna(table.median()), {}
-    for quality in history.plant.qualities:
-        states = history.results(quality)["state"].dropna()
-        states = states[states.map(states.value_counts()) > BorderlineSMOTE().k_neighbors]
-        balanced = BorderlineSMOTE(random_state=0).fit_resample(table.loc[states.index], states)
-        forest = RandomForestClassifier(random_state=0).fit(*balanced)
-        defects = states[states.isin(DEFECT_STATES)]
-        values = shap.TreeExplainer(forest).shap_values(table.loc[defects.index])
-        for (batch, state), own in zip(defects.items(), values, strict=True):
-            order = np.argsort(-own[:, list(forest.classes_).index(state)])
-            rankings[batch, quality.name] = table.columns[order].tolist()
-    return rankings
 
 
 def against_pgmpy(history, claims, diagnoses):
@@ -118,7 +86,7 @@ def measure(history, truth, *, peer, wide):
         figures["Hits@1 after --wide"] = score_diagnoses(trace(widely.claims), truth).hits_at_1
         figures["--wide time / mining time"] = slower / seconds
     if peer:
-        stock, rankings = cpu(stock_rankings, history)
+        stock, rankings = cpu(peers.forest_shap, history)
         figures["stock forest + shap Hits@1"] = score(rankings, truth).hits_at_1
         figures["stock time / mining time"] = stock / seconds
     return figures

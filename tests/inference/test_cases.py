@@ -13,7 +13,7 @@ TARGETS = {
     "pass or fail": 0.85,
     "new grade": 0.85,
     "drift": 0.85,
-    "lasting faults": 0.65,
+    "lasting faults": 0.85,
     "common harm": 0.90,
 }
 

@@ -216,6 +216,23 @@ def test_a_late_effect_names_the_earlier_batch_in_order_of_time():
     assert (cause.name, cause.batches_earlier, cause.value) == ("feed", 4, own["feed"][110])
 
 
+def test_in_a_control_loop_whichever_moved_first_is_blamed():
+    """The valve is trimmed against the load. Its reading saturates, so its link is never exact."""
+    stuck, loaded = (
+        [start + n for start in at for n in range(40)] for at in ((300, 1500), (700, 2200))
+    )
+    own = noise(4, 3000, valve=stuck, load=loaded, level=[], y=[])
+    trim = pd.Series(own["load"]).shift(fill_value=0).ewm(alpha=0.25, adjust=False).mean()
+    valve = own["valve"] - trim.to_numpy()
+    level = valve + 4 * np.tanh(valve / 3) + own["load"]
+    columns = {"valve": valve, "level": level, "y": own["y"] + 1.2 * valve}
+    found = diagnoses(table(columns, steps=[{"settings": ["valve"], "readings": ["level"]}]))
+    for rows, cause in ((stuck, "valve"), (loaded, "level")):
+        blamed = [first(found[f"b{row}"]) for row in rows if f"b{row}" in found]
+        assert len(blamed) > 50
+        assert blamed.count(cause) >= 0.95 * len(blamed)
+
+
 def test_a_complaint_about_a_good_batch_is_traced_on_request():
     tracer = Tracer(table(chain(), quality={"upper": 30}))
     assert tracer.diagnose(pd.Index(["b110"])) == []

@@ -15,6 +15,7 @@ from lotcause.inference.variables import Number, encode, encode_number
 
 _CLEAR_DELAY = 5.5  # standard errors; thousands of delays are tried
 _MOST_ECHOES = 40
+_EXCURSION = 3.0
 _UNFORESEEN_BELOW = 0.2
 
 
@@ -126,7 +127,9 @@ def _find_echoes(learner: Learner, mechanism: Mechanism) -> list[tuple[int, int]
     """The earlier values that foretell what the present ones leave unaccounted for."""
     numbers = [n for n, variable in enumerate(learner.variables) if isinstance(variable, Number)]
     values, strays = learner.values[numbers], mechanism.strays()[None]
-    scores = np.maximum(delay_scores(values, strays), delay_scores(np.abs(values), strays))[:, :, 0]
+    sizes = np.abs(values)
+    shapes = (values, sizes, np.maximum(sizes - _EXCURSION, 0))
+    scores = np.max([delay_scores(shape, strays)[:, :, 0] for shape in shapes], axis=0)
     # A lasting move scores at every later delay too, so the sharpest rise marks the delay itself.
     rises = np.diff(scores, axis=0, prepend=0) * (scores > _CLEAR_DELAY)
     best = np.argsort(-rises, axis=None, kind="stable")[:_MOST_ECHOES]

@@ -72,6 +72,7 @@ def delay_scores(causes: Floats, effects: Floats) -> Floats:
     count, memory = causes.shape[1], 5
     recent = sum(causes[:, back : count - memory + back] for back in range(memory)) / memory
     news = _standard(causes[:, memory:] - recent)
+    news /= np.maximum(news.std(axis=1, keepdims=True), 0.05)  # rare news is mostly clipped away
     scores = np.zeros((LONGEST_DELAY, len(causes), len(effects)), np.float32)
     for delay in range(1, min(LONGEST_DELAY, count // 10) + 1):
         moves = _standard(effects[:, memory + delay :] - effects[:, memory - 1 : -delay - 1])
