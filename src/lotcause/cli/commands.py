@@ -38,6 +38,7 @@ def ingest(
 @click.command()
 @click.argument("batches", nargs=-1, metavar="[BATCH]...")
 @click.option("--as-of", metavar="DATE", help="Use nothing later than this, and store nothing.")
+@click.option("--new", is_flag=True, help="Only defects that have no stored causes yet.")
 @options.tracing
 @options.store
 @options.output_format

@@ -105,5 +105,8 @@ tracing = _together(
         show_default=True,
         help="The most causes to keep for a defect.",
     ),
+    click.option(
+        "--relearn", is_flag=True, help="Learn the links anew, even if the stored ones still fit."
+    ),
     selection,
 )

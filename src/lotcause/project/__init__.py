@@ -75,9 +75,8 @@ class Project(
                 log.warning("No claims were mined. %s", error)
             diagnoses = project.trace(**trace_options)
         if page:
-            self.report(
-                page, **{key: trace_options.get(key) for key in ("where", "since", "until")}
-            )
+            selection = {key: trace_options.get(key) for key in ("where", "since", "until")}
+            self.report(page, **selection)
         return diagnoses
 
     def query(

@@ -91,7 +91,7 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         sections = [results_section(ledger, row, defects, parents)]
         sections += [defect_section(ledger, row, defect) for defect in defects]
         if defects or siblings:
-            tracer = partial(self._remembered, graph, "tracer", partial(self._tracer, graph))
+            tracer = partial(self._tracer, graph)
             sections.append(containment_section(ledger, row, defects, siblings, scope, tracer))
         return [*sections, basis_section(ledger, defects, graph.revision)]
 

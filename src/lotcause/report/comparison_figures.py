@@ -83,16 +83,16 @@ class Comparison:
         span = ends.max() - ends.min() or 1.0
         bins = min(_MOST_BINS, np.ceil(1.5 * np.sqrt(len(good))))
         width = max((good.max() - good.min()) / bins, span * _THINNEST_BIN)
-        counts = ((good - good.min()) / width).round().value_counts().sort_index()
+        counts = ((good - good.min()) // width).value_counts().sort_index()
         bars = {
             **{"type": "bar", "showlegend": False, "marker": {"color": GREY}},
-            **{"x": good.min() + width * counts.index, "y": counts, "width": 0.9 * width},
+            **{"x": good.min() + width * (counts.index + 0.5), "y": counts, "width": 0.9 * width},
             "hovertemplate": "%{y} near %{x:.4~r}<extra></extra>",
         }
         shapes = [level(at, _LIMIT_NAMES[side], MUTED, upright=True) for side, at in limits.items()]
         if expected:
             band = {"type": "rect", "x0": expected[0], "x1": expected[1], "y0": 0, "y1": 1}
-            look = {"fillcolor": SKY, "opacity": 0.25, "line": {"width": 0}, "layer": "below"}
+            look = {"fillcolor": SKY, "opacity": 0.25, "line": {"width": 0}, "layer": "between"}
             shapes.append({**band, **look, "yref": "paper", "name": "Expected", "showlegend": True})
         reach = [ends.min() - 0.09 * span, ends.max() + 0.09 * span]
         up = axis("Good batches", rangemode="tozero", tickformat=",d", nticks=min(5, counts.max()))

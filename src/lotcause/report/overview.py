@@ -9,7 +9,7 @@ import pandas as pd
 from lotcause.inference.arrays import Mask
 from lotcause.report.figures import Figure
 from lotcause.report.ledger import NOT_TRACED, REJECTED, Ledger
-from lotcause.report.overview_figures import pareto_figure, rate_figure
+from lotcause.report.overview_figures import pareto_figure, rate_figure, wilson
 from lotcause.report.page import Headline, Note, Section, cell
 from lotcause.report.wording import percent
 from lotcause.schema.diagnosis import describe_conditions
@@ -20,6 +20,8 @@ from lotcause.schema.rows import Rows
 _NO_CAUSE = [*VERDICTS[1:], REJECTED, NOT_TRACED]
 _RECENT_SHARE = 0.1
 _MOST_ROWS = 12
+_FEWEST_IN_A_SPOT = 3  # below this, Wilson's lower bound is too bold
+_CLEARLY = 3.0  # standard errors, since many conditions are tried
 
 
 def overview(ledger: Ledger, chosen: Mask, comparable: Mask) -> list[Section]:
@@ -30,14 +32,15 @@ def overview(ledger: Ledger, chosen: Mask, comparable: Mask) -> list[Section]:
     before = comparable & (np.arange(len(chosen)) < rows[0])
     defects = _defects_of(ledger, chosen)
     sections = [_glance(ledger, chosen, before, defects)]
-    if len(defects):
+    if defects["cause"].notna().any():
         start = rows[0] if before.any() else rows[int(len(rows) * (1 - _RECENT_SHARE))]
         late = np.arange(len(chosen)) >= start
         sections += [
             _causes(ledger, defects),
             _new_and_recurring(ledger, chosen & late, comparable & ~late),
-            _latest(ledger, defects),
         ]
+    if len(defects):
+        sections += [*_trouble_spots(ledger, chosen), _latest(ledger, defects)]
     return [*sections, _qualities(ledger, chosen, defects)] if ledger.results else sections
 
 
@@ -83,6 +86,7 @@ def _glance(ledger: Ledger, chosen: Mask, before: Mask, defects: pd.DataFrame) -
         "At a glance",
         numbers,
         *_open_work(verdicts),
+        None if len(defects) else Note("No result is out of specification.", "good"),
         rate_figure(defective, made, ledger.plant.timezone),
         f"The chart leaves out {counted(undated, 'batch')} with no time." if undated else None,
     )
@@ -144,6 +148,24 @@ def _new_and_recurring(ledger: Ledger, recent: Mask, earlier: Mask) -> Section:
         "most": _MOST_ROWS,
     }
     return Section(title, "recurrence.html", context)
+
+
+def _trouble_spots(ledger: Ledger, chosen: Mask) -> Iterator[Section]:
+    """The conditions that fail clearly more often: a start, where no cause is known."""
+    tested, spots = chosen & ledger.tested, []
+    defective = pd.Series(ledger.defective[tested])
+    for kind in ledger.plant.conditions:
+        found = defective.groupby(ledger.table.column(kind).array[tested]).agg(["sum", "size"])
+        clear = wilson(found["sum"], found["size"], _CLEARLY)[0] > defective.mean()
+        for value, count, size in found[clear & (found["sum"] >= _FEWEST_IN_A_SPOT)].itertuples():
+            elsewhere = (defective.sum() - count) / (len(defective) - size)
+            shares = percent(count / size, 1), percent(elsewhere, 1)
+            spots.append((f"{kind}={value}", f"{size:,}", count, *shares))
+    if spots:
+        headings = ("Condition", "Tested", "Out of specification", "Rate", "Rate of the others")
+        reading = "These fail more often than chance allows. That says where to look, and not why."
+        worst = sorted(spots, key=lambda spot: -spot[2])[:_MOST_ROWS]
+        yield Section.of("Where defects gather", reading, Rows(headings, worst))
 
 
 def _latest(ledger: Ledger, defects: pd.DataFrame) -> Section:

@@ -7,8 +7,10 @@ import pandas as pd
 
 from lotcause.report.figures import BLUE, GREY, INK, MUTED, Figure, Spec, axis, level, named_axis
 from lotcause.report.wording import number, percent
+from lotcause.schema.names import counted
 
-_MOST_BARS, _FEWEST_BARS, _BATCHES_IN_A_BAR = 60, 6, 20
+_MOST_BARS, _FEWEST_BARS = 60, 6
+_BATCHES_IN_A_BAR, _DEFECTS_IN_A_BAR = 20, 2  # with fewer, the bars show only chance
 _PERIODS = {
     "hour": ("h", "%Y-%m-%d %H:00"),
     "day": ("D", "%Y-%m-%d"),
@@ -29,11 +31,8 @@ def rate_figure(defective: pd.Series, made: pd.Series, zone: str | None) -> Figu
     else:
         each, bars = _by_order(defective)
         across = axis("Tested batches, in order of loading", tickformat=",d")
-    size, rate = bars["size"], bars["sum"] / bars["size"]
-    # Wilson's interval, which holds for few batches and for a rate of nought.
-    centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    reach = _Z * np.sqrt(rate * (1 - rate) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
-    whiskers = {"array": centre + reach - rate, "arrayminus": rate - centre + reach}
+    rate, (low, high) = bars["sum"] / bars["size"], wilson(bars["sum"], bars["size"])
+    whiskers = {"array": high - rate, "arrayminus": (rate - low).clip(0)}
     columns = {
         "type": "bar",
         "name": "Rate, with its 95% interval",
@@ -46,22 +45,29 @@ def rate_figure(defective: pd.Series, made: pd.Series, zone: str | None) -> Figu
     }
     overall = float(defective.mean())
     mean = level(overall, colour=INK) | {"name": f"Whole period, {percent(overall, 1)}"}
-    top = min(1.0, 1.08 * max(rate.max(), (centre + reach).quantile(0.9)))
+    top = min(1.0, 1.08 * max(rate.max(), high.quantile(0.9)))
     up = axis("Out of specification", tickformat=".1~%", range=[0, top])
+    layout = {"xaxis": across, "yaxis": up, "shapes": [{**mean, "showlegend": True}]}
     worst = bars["label"].iloc[int(rate.argmax())]
     return Figure(
         f"The share of batches out of specification, by {each}: {percent(overall, 1)} in all. "
         f"Highest: {worst}, at {percent(rate.max(), 1)}.",
         [columns],
-        {
-            "xaxis": across,
-            "yaxis": up,
-            "shapes": [{**mean, "showlegend": True}],
-            "showlegend": True,
-        },
+        {**layout, "showlegend": True},
         title=f"Defect rate by {each}",
         height=290,
     )
+
+
+def wilson(count: pd.Series, size: pd.Series, z: float = _Z) -> tuple[pd.Series, pd.Series]:
+    """Wilson's interval of a share, which holds for few batches and for a count of nought."""
+    centre, reach = count + z**2 / 2, z * (count * (1 - count / size) + z**2 / 4) ** 0.5
+    return (centre - reach) / (size + z**2), (centre + reach) / (size + z**2)
+
+
+def _bars_wanted(defective: pd.Series) -> int:
+    filled = min(len(defective) // _BATCHES_IN_A_BAR, int(defective.sum()) // _DEFECTS_IN_A_BAR)
+    return min(max(filled, _FEWEST_BARS), _MOST_BARS)
 
 
 def _by_time(defective: pd.Series, made: pd.Series) -> tuple[str, pd.DataFrame]:
@@ -71,7 +77,7 @@ def _by_time(defective: pd.Series, made: pd.Series) -> tuple[str, pd.DataFrame]:
         name: last.to_period(code).ordinal - first.to_period(code).ordinal + 1
         for name, (code, _) in _PERIODS.items()
     }
-    most = min(_MOST_BARS, made.count() // _BATCHES_IN_A_BAR)
+    most = _bars_wanted(defective)
     each = next((name for name, count in spans.items() if count <= most), "year")
     if spans[each] < _FEWEST_BARS:
         each = next((name for name, count in spans.items() if count <= _MOST_BARS), each)
@@ -84,14 +90,14 @@ def _by_time(defective: pd.Series, made: pd.Series) -> tuple[str, pd.DataFrame]:
 
 
 def _by_order(defective: pd.Series) -> tuple[str, pd.DataFrame]:
-    least = max(len(defective) / _MOST_BARS, _BATCHES_IN_A_BAR)
+    least = max(len(defective) / _bars_wanted(defective), 1)
     unit = 10 ** math.floor(math.log10(least))
     run = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
     bars = defective.groupby(np.arange(len(defective)) // run * run).agg(["sum", "size"])
     start, end = bars.index, bars.index + bars["size"]
     labels = [f"Batches {a + 1:,} to {b:,}" for a, b in zip(start, end, strict=True)]
     bars = bars.assign(place=(start + end) / 2, width=bars["size"], label=labels)
-    return f"run of {run:,} batches", bars
+    return f"run of {counted(run, 'batch')}", bars
 
 
 def pareto_figure(
@@ -130,4 +136,4 @@ def pareto_figure(
         **{"showlegend": False, "bargap": 0.3, "margin": {"t": 4}},
     }
     listed = "; ".join(f"{name}, {amount}" for name, amount in zip(names, written, strict=True))
-    return Figure(f"{title}: {listed}.", [bars, line], layout, title, 64 + 24 * len(names))
+    return Figure(f"{title}: {listed}.", [bars, line], layout, title, 80 + 23 * len(names))
