@@ -23,6 +23,11 @@ def respellings(cells: pd.Series, stored: Iterable[str]) -> dict[str, str]:
     return {odd: usual[fold_category(odd)] for odd in written if usual[fold_category(odd)] != odd}
 
 
+def one_spelling(cells: pd.Series) -> pd.Series:
+    odd = respellings(cells, ())
+    return cells.map(odd).astype("str").fillna(cells) if odd else cells
+
+
 def known_as(cells: pd.Series, names: Mapping[str, str]) -> pd.Series:
     """What `names` calls each cell, going by its exact spelling first; blank if nothing."""
     known = {fold_category(written): name for written, name in names.items()} | dict(names)

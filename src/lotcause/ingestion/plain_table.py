@@ -8,11 +8,10 @@ import pandas as pd
 
 from lotcause.errors import InputError
 from lotcause.ingestion.categories import respellings
-from lotcause.ingestion.drafting.survey import _header as likeliest_header
 from lotcause.ingestion.numbers import holds_numbers
 from lotcause.ingestion.problems import Problems
 from lotcause.ingestion.tables import Sheet, open_tables, read_whole
-from lotcause.ingestion.tables.header import Header, find_header
+from lotcause.ingestion.tables.header import Header, find_header, likeliest_header
 from lotcause.schema.layout import ROW_KEY, Layout
 from lotcause.schema.names import did_you_mean, fold, listing, quoted
 from lotcause.schema.sources import censored_column

@@ -15,6 +15,7 @@ from lotcause.kg.migrations import Tables, upgrade
 from lotcause.kg.store import FORMAT_VERSION
 from lotcause.schema import ontology
 from lotcause.schema.graph import Graph, table_name
+from lotcause.schema.ontology.rules import RULE_SET
 from lotcause.schema.plant import Plant
 
 MANIFEST = "lotcause-backup.json"
@@ -59,9 +60,12 @@ def read_backup(path: Path) -> Graph:
                     "and `lotcause ingest` loads batches."
                 )
             graph = upgrade(*_read_tables(zipped, path))
-        if len(plants := graph[ontology.PLANT]["description"]) != 1:
+        plants = graph[ontology.PLANT]["description"]
+        only_rules = len(graph[RULE_SET]) and plants.empty and graph[ontology.BATCH].empty
+        if len(plants) != 1 and not only_rules:
             raise ValueError(f"it holds {len(plants)} plants")
-        Plant.model_validate_json(plants.iloc[0])
+        for description in plants:
+            Plant.model_validate_json(description)
     except _DAMAGE as error:
         raise damaged(path, error) from None
     return graph

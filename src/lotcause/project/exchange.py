@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lotcause.errors import InputError, StoreError
+from lotcause.kg.refusals import never_written
 from lotcause.project.base import FilePath, OnStore, log
 from lotcause.project.destination import staged_file, staged_folder
 from lotcause.schema import ontology
@@ -78,7 +79,8 @@ class Exchange(OnStore):
 
         log.info("Reading the graph")
         with self._store.read() as snapshot:
-            self._plant(snapshot)
+            if not snapshot.revision:
+                raise never_written(self._store)
             return read_graph(snapshot)
 
 

@@ -12,9 +12,9 @@ from lotcause.errors import InputError
 from lotcause.ingestion import headings
 from lotcause.ingestion.numbers import holds_numbers, split_censored, unreadable
 from lotcause.ingestion.problems import Problems
-from lotcause.ingestion.tables import Sheet, Table, open_tables, read_blocks, read_whole
+from lotcause.ingestion.tables import Sheet, open_tables, read_blocks, read_whole
 from lotcause.ingestion.tables.delimited import DelimitedTable
-from lotcause.ingestion.tables.header import Header, header_at
+from lotcause.ingestion.tables.header import Header, likeliest_header
 from lotcause.ingestion.times import read_clocks
 from lotcause.schema.layout import ROW_KEY, Layout
 from lotcause.schema.names import listing, quoted
@@ -46,55 +46,29 @@ class Survey:
         self.sheet = replace(self.sheet, layout=layout)
 
 
-def survey_file(path: Path) -> list[Survey]:
+def survey_file(path: Path, *, whole: bool = False) -> list[Survey]:
+    """Of a table of tags and values, only the start is read, unless `whole` is asked for."""
     tables = open_tables(path, Layout())
     surveys = []
     for table in tables:
-        if not _header(table) and isinstance(table, DelimitedTable):
+        if not likeliest_header(table) and isinstance(table, DelimitedTable):
             table = DelimitedTable(path, Layout(separator=" "))
-        if header := _header(table):
-            surveys.append(_survey(path, header))
+        if header := likeliest_header(table):
+            surveys.append(_survey(path, header, whole))
     if not (surveys := [survey for survey in surveys if len(survey.sheet.cells)]):
         raise InputError(f"{path} holds no table: that takes two columns and a row of data.")
     return surveys
 
 
-def _header(table: Table) -> Header | None:
-    """The first full row, under the separator that gives the most rows of one width."""
-    shapes = {}
-    for separator, rows in table.openings().items():
-        if widths := Counter(len(row) for row in rows if len(row) > 1).most_common(1):
-            (width, count), *_ = widths
-            shapes[count, separator != ",", width] = (separator, rows)  # commas may be decimal
-    if not shapes:
-        return None
-    (*_, width), (separator, rows) = max(shapes.items(), key=lambda shape: shape[0])
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    fullest = max(n for n, row in zip(filled, rows, strict=True) if len(row) == width)
-    place = next((n for n, count in enumerate(filled) if count > max(1, fullest / 2)), None)
-    if place is None:
-        return None
-    if _is_data(rows[place], rows[place + 1 :]) and not any(filled[:place]):
-        return header_at(table, separator, 0, [f"column_{n + 1}" for n in range(width)])
-    return header_at(table, separator, place + 1, rows[place])
-
-
-def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """A header has words where the rows below it have numbers."""
-
-    def numbers(cells: Sequence[str]) -> int:
-        return int(pd.Series(cells, dtype="str").str.fullmatch(r" *[-+]?[\d.,]*\d *").sum())
-
-    return numbers(row) > 0 and 2 * numbers(row) >= max(map(numbers, below[:5]), default=0)
-
-
-def _survey(file: Path, header: Header) -> Survey:
+def _survey(file: Path, header: Header, whole: bool) -> Survey:
     counts = Counter(name for name in header.names if name)
     names = [n for n, count in counts.items() if count == 1 and n not in (ROW_KEY, UNEXPLAINED)]
     has_samples = headings.first_like(names, headings.TAG) and headings.first_like(
         names, headings.VALUE
     )
-    sheet = next(read_blocks(header, names)) if has_samples else read_whole(header, names)
+    sheet = (
+        next(read_blocks(header, names)) if has_samples and not whole else read_whole(header, names)
+    )
     survey, table = Survey(file, header, sheet), header.table
     survey.unusable = {name: "since the name is taken" for name in counts if name not in names}
     if isinstance(table, DelimitedTable) and table.guessed_words:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +19,8 @@ from lotcause.schema.layout import ROW_KEY, Layout
 from lotcause.schema.names import did_you_mean, fold, listing, quoted
 
 ROWS_SEARCHED = 100
+
+_NUMBER = re.compile(r" *+[-+]?[\d.,]*\d *")
 
 
 class Block(NamedTuple):
@@ -82,6 +86,35 @@ def find_header(table: Table, wanted: Collection[str]) -> Header:
     return header_at(table, *best)
 
 
+def likeliest_header(table: Table) -> Header | None:
+    """The first full row, under the separator that gives the most rows of one width."""
+    shapes = {}
+    for separator, rows in table.openings().items():
+        if widths := Counter(len(row) for row in rows if len(row) > 1).most_common(1):
+            (width, count), *_ = widths
+            shapes[count, separator != ",", width] = (separator, rows)  # commas may be decimal
+    if not shapes:
+        return None
+    (*_, width), (separator, rows) = max(shapes.items(), key=lambda shape: shape[0])
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    fullest = max(n for n, row in zip(filled, rows, strict=True) if len(row) == width)
+    place = next((n for n, count in enumerate(filled) if count > max(1, fullest / 2)), None)
+    if place is None:
+        return None
+    if _is_data(rows[place], rows[place + 1 :]) and not any(filled[:place]):
+        return header_at(table, separator, 0, [f"column_{n + 1}" for n in range(width)])
+    return header_at(table, separator, place + 1, rows[place])
+
+
+def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """A header has words where the rows below it have numbers."""
+
+    def numbers(cells: Sequence[str]) -> int:
+        return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+    return numbers(row) > 0 and 2 * numbers(row) >= max(map(numbers, below[:5]), default=0)
+
+
 def header_at(table: Table, separator: str, row: int, cells: Sequence[str]) -> Header:
     if len(cells) > limits.MAX_FILE_COLUMNS:
         raise limits.exceeded(table.path, f"{limits.MAX_FILE_COLUMNS:,} columns")
@@ -97,6 +130,15 @@ def require_columns(header: Header, names: Collection[str], purpose: str) -> Non
                 "no header, name its `columns` under [[files]] in plant.toml."
             )
             raise InputError(f"{header.table.path} has no column {quoted(name)}, {purpose}.{hint}")
+
+
+def spelled_in(header: Header, name: str) -> str:
+    """The column that a user means by `name`, as the file spells it."""
+    names = list(filter(None, header.names))
+    if not name or not (found := match_columns(header, [name])):
+        hint = did_you_mean(name, names) or f" It has {listing(names, 12) or 'none'}."
+        raise InputError(f"{header.table.path} has no column {quoted(name)}.{hint}")
+    return header.names[found[name]]
 
 
 def match_columns(header: Header, wanted: Collection[str]) -> dict[str, int]:

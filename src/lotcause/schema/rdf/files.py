@@ -76,7 +76,7 @@ def write_json_ld(graph: Graph | None, path: Path) -> None:
 def _contents(graph: Graph | None) -> tuple[dict[str, str], list[Statements]]:
     if graph is None:
         return terms.PREFIXES, []
-    plant = graph[ontology.PLANT]["name"].iloc[0]
+    plant = next(iter(graph[ontology.PLANT]["name"]), "")  # a store may hold only operator rules
     prefixes = terms.PREFIXES | {"column": terms.node_namespace(plant, ontology.COLUMN)}
     return prefixes, list(statements(graph, plant))
 

@@ -1,0 +1,104 @@
+"""From events to rules, scored on blocks of time that neither the tree nor its search has seen."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lotcause.improve.rules.conditions import conditions_of
+from lotcause.improve.rules.events import Events
+from lotcause.improve.rules.evidence import excerpt, holds_in, seen_in, span_of, with_evidence
+from lotcause.improve.rules.examples import NOTHING, UNCLEAR, Labeller
+from lotcause.improve.rules.pruning import Pruner
+from lotcause.improve.rules.scores import chance_f1, f1_of, score
+from lotcause.improve.rules.search import WORTHWHILE, Search
+from lotcause.improve.rules.tree import FEWEST_IN_A_LEAF, Tree
+from lotcause.inference.arrays import Indices
+from lotcause.learn.folds import FOLDS
+from lotcause.schema.names import counted
+from lotcause.schema.rules import Reaction, Rule, RuleSet
+
+FEWEST_EVENTS = FOLDS * FEWEST_IN_A_LEAF
+_MARGIN = 0.1  # by which the low end of F1's interval must clear chance, to be worth acting on
+_FITTED = 20_000  # examples of each kind
+
+log = logging.getLogger("lotcause")
+
+
+def learn_rules(events: Events, source: str) -> RuleSet:
+    count, states = len(events.kinds), events.states
+    found = RuleSet(
+        events.setting, source, len(states), count, excerpt(events), tuple(events.notes)
+    )
+    if count < FEWEST_EVENTS:
+        refusal = f"Too few events: {counted(count, 'change')}, and it takes {FEWEST_EVENTS}."
+        return replace(found, refusal=refusal)
+    labeller = Labeller(events)
+    if not labeller.features:
+        return replace(found, refusal="No column of the log describes the state of the process.")
+    search = Search(labeller)
+    labels, advice = _held_out(labeller, search)
+    scores = score(labels, advice)
+    chance = float(chance_f1((labels > NOTHING).sum(), np.array(len(labels))))
+    found = replace(found, scores=scores, chance=chance)
+    if scores["f1"].low > chance + _MARGIN:
+        reaction, rules = _fit(labeller, search, frozenset())
+        if supported := with_evidence(rules, labeller, reaction):
+            return seen_in(replace(found, reaction=reaction, rules=supported), states)
+    refusal = "No rule clearly beats chance. Operators may go by something that is not logged."
+    return replace(found, refusal=refusal)
+
+
+def _held_out(labeller: Labeller, search: Search) -> tuple[Indices, Indices]:
+    """What was done and what was advised, wherever both are clear."""
+    pairs = []
+    for block in range(FOLDS):
+        log.info("Validating on block %d of %d", block + 1, FOLDS)
+        reaction, rules = _fit(labeller, search, frozenset({block}))
+        pair = np.array([labeller.labels(reaction), _advised(rules, labeller.events)])
+        pairs.append(pair[:, labeller.blocks == block])
+    both = np.hstack(pairs)
+    labels, advice = both[:, (both != UNCLEAR).all(axis=0)]
+    return labels, advice
+
+
+def _fit(labeller: Labeller, search: Search, unseen: frozenset[int]) -> tuple[Reaction, list[Rule]]:
+    """The search is noisy, so its reaction time is cut to what the rules turn out to need."""
+    reaction, size = search.best(unseen)
+    rules = _grow(labeller, search.features(unseen), unseen, reaction, size)
+    advice, seen = _advised(rules, labeller.events), ~np.isin(labeller.blocks, list(unseen))
+
+    def f1(tried: Reaction) -> float:
+        return f1_of(labeller.labels(tried)[seen], advice[seen])
+
+    enough = f1(reaction) - WORTHWHILE
+    shorter = (r for r in search.reactions(reaction.settling) if r.longest < reaction.longest)
+    if needed := next((r for r in shorter if f1(r) >= enough), None):
+        return needed, _grow(labeller, search.features(unseen), unseen, needed, size)
+    return reaction, rules
+
+
+def _grow(
+    labeller: Labeller, features: Indices, unseen: frozenset[int], reaction: Reaction, size: int
+) -> list[Rule]:
+    examples, actions = (
+        labeller.examples(reaction, _FITTED).outside(unseen),
+        labeller.events.actions,
+    )
+    branches, f1 = Tree(examples, features, len(actions)).branches(size)
+    return [
+        Rule(*actions[label - 1], conditions_of(cuts, labeller.features))
+        for label, cuts in Pruner(examples, features, branches, f1).prune()
+    ]
+
+
+def _advised(rules: Sequence[Rule], events: Events) -> Indices:
+    """As `advise` would: the first rule that holds, and UNCLEAR where a blank leaves that open."""
+    advice, setting = np.full(len(events.states), NOTHING), events.states[events.setting]
+    span = span_of(setting)
+    for rule in reversed(rules):
+        holds, might = holds_in(rule, events.states)
+        advice[might & (advice == NOTHING)] = UNCLEAR
+        advice[holds] = np.where(rule.spent(setting[holds], span), NOTHING, events.label(rule))
+    return advice
