@@ -62,7 +62,9 @@ def test_rules_alone_make_a_store_that_is_checked_queried_and_backed_up(
     restored.import_(tmp_path / "rules.zip")
     assert restored.check() == []
     assert restored.rule_sets() == Project(store).rule_sets()
-    rows = restored.query("MATCH (:RuleSet)-[:HAS_RULE]->(r:Rule) RETURN r.action ORDER BY r.action")
+    rows = restored.query(
+        "MATCH (:RuleSet)-[:HAS_RULE]->(r:Rule) RETURN r.action ORDER BY r.action"
+    )
     assert [action for (action,) in rows.values] == ["lower", "raise"]
 
 

@@ -112,7 +112,7 @@ class OperatingLog:
             parts = cells.str.split(":", expand=True).astype(float).reindex(columns=range(3))
             seconds = 3_600 * parts[0] + 60 * parts[1] + parts[2].fillna(0)
             steps = seconds.ffill().diff()
-            in_order = (steps < 0).mean() < 0.05  # then a long step back is midnight
+            in_order = (steps < 0).sum() <= 1 + len(steps) / 20  # then a long step back is midnight
             return seconds + _DAY_SECONDS * ((steps < -_DAY_SECONDS / 2) & in_order).cumsum()
         if holds_numbers(cells, sheet.layout.missing):
             return self._numbers(name)

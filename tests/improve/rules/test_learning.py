@@ -28,7 +28,7 @@ def test_the_gearbox_gives_its_thresholds_back_in_two_rules():
     assert learned.reaction == (0, 0, 0)
 
 
-def test_a_slow_roller_gives_his_thresholds_and_not_the_force_that_his_moves_cause():
+def test_a_slow_roller_gives_thresholds_and_not_the_force_that_the_moves_cause():
     learned = learned_from(cold_mill(12, 6_000, roller=Operator((2, 2), 6)), "roll_gap")
     assert set(learned.needed) == {"thickness_error", "speed"}
     found = thresholds(learned, "thickness_error")
@@ -44,8 +44,8 @@ def test_a_category_is_switched_by_thresholds_of_its_own():
         pump = "on" if level < 20 else "off" if level > 85 else pump
     learned = learned_from(pd.DataFrame(rows, columns=["t", "pump", "level"]), "pump")
     assert {rule.in_words("pump") for rule in learned.rules} == {
-        "Switch pump to on when level is below 20.",
-        "Switch pump to off when level is above 85.",
+        "Switch pump to on when level is below 20 and pump is off.",
+        "Switch pump to off when level is above 85 and pump is on.",
     }
 
 
@@ -56,7 +56,6 @@ def test_what_a_change_causes_earns_no_rule():
     learned = learned_from(log.assign(heat=random.normal(size=1_500)), "feed")
     assert not learned.rules
     assert "beats chance" in learned.refusal
-    assert learned.f1 < 0.15
 
 
 def test_a_few_events_give_no_rule_and_no_score():

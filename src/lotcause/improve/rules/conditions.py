@@ -21,6 +21,8 @@ def conditions_of(cuts: Sequence[Cut], features: Sequence[Feature]) -> tuple[Con
 
 
 def _condition(feature: Feature, cut: Cut) -> Condition:
+    if feature.otherwise is not None and cut.side < 0:
+        return Condition(feature.column, "=", feature.otherwise)
     if feature.category is not None:
         return Condition(feature.column, "=" if cut.side > 0 else "!=", feature.category)
     value = cut.inner if feature.stepped else roundest(*sorted((cut.inner, cut.outer)))

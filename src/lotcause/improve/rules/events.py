@@ -95,10 +95,10 @@ def _in_order(log: pd.DataFrame, setting: str) -> pd.DataFrame:
     if states.index.is_monotonic_decreasing:  # newest first, also among samples of one second
         states = states[::-1]
     states = states.sort_index(kind="stable")
-    states = states.astype(dict.fromkeys(states.select_dtypes(exclude="number"), "category"))
     for name in states.columns[states.isna().mean() > 0.5]:
         states[name] = states[name].ffill()
-    return states.dropna(subset=setting)
+    states = states.dropna(subset=setting)
+    return states.astype(dict.fromkeys(states.select_dtypes(exclude="number"), "category"))
 
 
 def _continuity(times: pd.Index) -> tuple[Mask, Mask]:

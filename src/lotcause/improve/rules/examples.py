@@ -21,6 +21,8 @@ class Feature(NamedTuple):
     column: str
     category: str | None = None
     """The feature is 1 where the column holds it."""
+    otherwise: str | None = None
+    """What the column holds where the feature is 0, if that is always the same."""
     stepped: bool = False
     """It takes only a few values, as a gear does."""
 
@@ -93,7 +95,7 @@ def _features(column: pd.Series) -> list[Feature]:
         return []
     if column.dtype == "category":
         levels = list(column.cat.categories) if distinct <= _MOST_CATEGORIES else []
-        return [Feature(name, level) for level in levels]
+        return [Feature(name, *levels)] if len(levels) == 2 else [Feature(name, c) for c in levels]
     if distinct > _MOST_STEPS and column.dropna().is_monotonic_increasing:
         return []
     return [Feature(name, stepped=distinct <= _MOST_STEPS)]

@@ -13,6 +13,7 @@ _RAMP_SHARE = 0.45
 # Steps of white noise correlate at -0.5 with the next; those of real moves at 0 or more.
 _FLICKER = -0.25
 _CLIPPED_AT = 5  # times the median step: 3.4 sigma of Gaussian noise
+_FEWEST_STEPS = 20  # to tell noise by
 _ROUNDING = 1e-9
 
 
@@ -31,12 +32,14 @@ def noise_band(values: Floats) -> float:
     steps = np.diff(values)
     sizes = np.abs(steps)
     rounding = _ROUNDING * float(np.median(np.abs(values)))
-    if not (moved := sizes > rounding).any():
+    if (moved := sizes > rounding).sum() < _FEWEST_STEPS:
         return rounding
     usual = float(np.median(sizes[moved]))
     small = np.where(sizes <= _CLIPPED_AT * usual, steps, 0)
     signs = np.sign(small) * moved
-    if moved.mean() < 0.5 and signs[1:] @ signs[:-1] > _FLICKER * np.abs(signs).sum():
+    persistence = signs[1:] @ signs[:-1] / np.abs(signs).sum()
+    restless = moved.mean() > (0.9 if persistence > -_FLICKER else 0.5)  # ramps take many steps too
+    if persistence > _FLICKER and not restless:
         return rounding
     return max(_NOISE_SIGMAS * float(small.std()), 1.5 * usual)
 
