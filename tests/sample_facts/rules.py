@@ -9,13 +9,13 @@ from lotcause.schema.rules import RAISE, Condition, Excerpt, Rule, RuleSet, Scor
 def add(graph):
     parameters = graph.nodes(PARAMETER)
     setting = parameters["name"][parameters["role"] == "setting"].iloc[0]
-    rule = Rule(RAISE, None, (Condition("level", "<", 40),), 30, 32, 2.5, ((35, 0.9), (60, 0)))
+    rule = Rule(RAISE, None, (Condition("level", "<", 40.0),), 30, 32, 2.5, ((35, 0.9), (60, 0)))
     learned = RuleSet(
         setting,
         "log.csv",
         samples=900,
         events=31,
-        excerpt=Excerpt((0, 1, 2), (10, 10, 12.5), (1,)),
+        excerpt=Excerpt((0.0, 1.0, 2.0), (10.0, 10.0, 12.5), (1,)),
         scores=dict.fromkeys(SCORES, Score(0.95, 0.8, 0.99)),
         chance=0.07,
         rules=(rule,),

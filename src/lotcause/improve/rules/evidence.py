@@ -92,6 +92,6 @@ def excerpt(events: Events) -> Excerpt:
     last = after[-1] if len(after) == _EVENTS_DRAWN else len(events.states) - 1
     rows = np.unique([*np.linspace(0, last, _POINTS_DRAWN).astype(int), *before, *after])
     drawn = events.states[events.setting].iloc[rows]
-    times = drawn.index.astype(str) if isinstance(drawn.index, pd.DatetimeIndex) else drawn.index
+    times = drawn.index.astype(str if isinstance(drawn.index, pd.DatetimeIndex) else float)
     places = tuple(np.searchsorted(rows, before).tolist())
     return Excerpt(tuple(times), tuple(drawn), places, str(drawn.index.name or "Row"))
