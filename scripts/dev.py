@@ -7,6 +7,7 @@ python3 scripts/dev.py bench NAME [OPTIONS]
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -37,6 +38,25 @@ def install(*extras):
     stamp.write_text(wanted)
 
 
+def find_chromium():
+    """The tests of pages drive a real browser. Root, as in a container, gets Debian's."""
+    names = (os.environ.get("LOTCAUSE_BROWSER"), "chromium", "chromium-browser")
+    if any(shutil.which(name) for name in names if name):
+        return
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        print("Installing Chromium, for the tests of pages.", file=sys.stderr)
+        quiet = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "stdout": sys.stderr}
+        subprocess.call(["apt-get", "update", "-qq"], **quiet)
+        packages = ["--no-install-recommends", "chromium", "fonts-dejavu-core"]
+        if not subprocess.call(["apt-get", "install", "-qq", *packages], **quiet):
+            return
+    print(
+        "The tests of pages will fail: they need Chromium. Install it (on Debian, `sudo apt-get "
+        "install chromium`), or put the path of Chrome or Edge in LOTCAUSE_BROWSER.",
+        file=sys.stderr,
+    )
+
+
 def demo(arguments):
     install()
     run("lotcause", "demo", *arguments, cwd=Path.cwd())
@@ -44,6 +64,7 @@ def demo(arguments):
 
 def test(arguments):
     install("dev")
+    find_chromium()
     if not arguments:
         run("ruff", "check")
         run("ruff", "format", "--check")

@@ -16,6 +16,7 @@ from lotcause.schema import ontology as o
 from lotcause.schema.diagnosis import Link
 from lotcause.simulate.mill import hot_strip_mill
 from lotcause.simulate.process import simulate
+from scripts import write_cookbook_page
 from tests.docs.pages import examples
 from tests.sample_plant import add_claim, whole_graph
 
@@ -198,3 +199,8 @@ def test_each_query_gives_the_answer_that_the_tables_give(mill, store_location):
     assert [question for question in ANSWERS if not expected.get(question)] == []
     for question in ANSWERS:
         assert found[question] == expected[question], question
+
+
+def test_the_page_has_the_questions_of_the_web_app():
+    written = write_cookbook_page.PAGE.read_text(encoding="utf-8")
+    assert written == write_cookbook_page.page(), "run: python scripts/write_cookbook_page.py"

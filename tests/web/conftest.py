@@ -1,9 +1,13 @@
 import re
+import shutil
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from lotcause import Project
 from lotcause.web.app import create_app
+from tests.web.kiln import write_kiln
 
 
 class Visitor:
@@ -37,3 +41,21 @@ def _opened(value):
 @pytest.fixture(scope="session")
 def visit():
     return Visitor
+
+
+@pytest.fixture(scope="session")
+def kiln(tmp_path_factory):
+    """The files of a small plant whose names are awkward, and a store of it that no test writes."""
+    folder = tmp_path_factory.mktemp("kiln")
+    cells = write_kiln(folder)
+    project = Project(folder / "store")
+    project.ingest(folder / "批次.csv", folder / "plant.toml")
+    project.trace()
+    return SimpleNamespace(
+        cells=cells, data=folder / "批次.csv", plant=folder / "plant.toml", store=folder / "store"
+    )
+
+
+@pytest.fixture
+def own_store(kiln, tmp_path):
+    return shutil.copytree(kiln.store, tmp_path / "store")

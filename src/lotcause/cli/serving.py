@@ -58,12 +58,12 @@ def serve(
     from lotcause.web.security import Access
     from lotcause.web.server import listening
 
-    with listening(store, Access(host, names, token), port, max_upload) as server:
+    with listening(store, Access(host, names, token), port, max_upload) as (url, answer):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        click.echo(f"lotcause is at {server.url} (Ctrl-C stops it)")
+        click.echo(f"lotcause is at {url} (Ctrl-C stops it)")
         if opening:
-            webbrowser.open(server.url)
-        server.run()
+            webbrowser.open(url)
+        answer()
 
 
 COMMANDS: list[click.Command] = [serve]

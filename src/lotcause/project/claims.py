@@ -83,10 +83,9 @@ class Claims(OnStore):
     ) -> list[Claim]:
         """The claims that meet every test given: people's first, and then the mined ones."""
         from lotcause.ingestion.claims.vocabulary import Vocabulary
-        from lotcause.kg.claims import read_claims
 
         with self._store.read() as graph:
-            claims, linked = read_claims(graph, dormant=True), read_claims(graph)
+            claims, linked = self._every_claim(graph), self._claims(graph)
             self._plant(graph)
             tests = {"status": status, "stance": stance, "source": source}
             if cause or quality or batch:
@@ -105,18 +104,27 @@ class Claims(OnStore):
                 "Dormant, since the store no longer holds something that they name: %s.",
                 listing(dormant),
             )
-        return sorted(chosen, key=_in_reading_order)
+        return chosen
+
+    def _every_claim(self, graph: Snapshot) -> list[Claim]:
+        """Dormant ones too, in reading order."""
+        from lotcause.kg.claims import read_claims
+        from lotcause.schema.ontology import CLAIM
+
+        def read() -> list[Claim]:
+            return sorted(read_claims(graph, dormant=True), key=_in_reading_order)
+
+        return self._remembered(graph, "every claim", read, (CLAIM,))
 
     def credibility(self) -> dict[str, float]:
         """How far each source is trusted, from 0 to 1, by how its claims have fared."""
         with self._store.read() as graph:
-            return self._credibility(graph)
+            return dict(self._remembered(graph, "credibility", lambda: self._credibility(graph)))
 
     def _credibility(self, graph: Snapshot) -> dict[str, float]:
         from lotcause.inference.credibility import credibility
-        from lotcause.kg.claims import read_claims
 
-        return credibility(self._history(graph), read_claims(graph))
+        return credibility(self._history(graph), self._claims(graph))
 
     def _put(self, graph: Transaction, claims: list[Claim], remove: Collection[str] = ()) -> None:
         from lotcause.kg.claims import put_claims, write_credibility
@@ -160,7 +168,6 @@ class Claims(OnStore):
     ) -> list[Claim]:
         from lotcause.ingestion.claims.links import check_links
         from lotcause.ingestion.claims.vocabulary import Vocabulary
-        from lotcause.kg.claims import read_claims
         from lotcause.project import reviews
 
         ids, (batch, cause, quality) = [ids] if isinstance(ids, str) else list(ids), traced
@@ -169,7 +176,7 @@ class Claims(OnStore):
         review = reviews.Review(status, _person(author), comment, date.today())
         plant = self.plant()
         with self._store.write() as graph:
-            stored = {claim.id: claim for claim in read_claims(graph, dormant=True)}
+            stored = {claim.id: claim for claim in self._every_claim(graph)}
             if batch and cause:
                 known = Vocabulary(self._history(graph))
                 claim = reviews.traced_cause(known, str(batch), cause, quality, review)

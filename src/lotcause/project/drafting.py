@@ -21,12 +21,14 @@ class Drafting(OnStore):
         *,
         qualities: str | Iterable[str] = (),
         batch: str | Iterable[str] = (),
+        name: str | None = None,
         force: bool = False,
     ) -> Drafted:
         """Draft a commented plant description from the files. The store is not touched.
 
         `qualities` and `batch` name the columns that are judged and the key, in place of guesses.
-        A file that is at `plant` already is replaced only with `force`.
+        `name` is the plant's; by default, that of the draft's folder. A file that is at `plant`
+        already is replaced only with `force`.
         """
         from lotcause.ingestion.drafting import draft_plant
 
@@ -37,7 +39,7 @@ class Drafting(OnStore):
         if path.exists() and not force:
             raise InputError(exists)
         log.info("Reading %s", ", ".join(file.name for file in paths))
-        name = path.resolve().parent.name.strip() or "plant"
+        name = name or path.resolve().parent.name.strip() or "plant"
         document = draft_plant(paths, name, _listed(qualities), _listed(batch))
         try:
             with path.open("w" if force else "x", encoding="utf-8", errors="replace") as file:

@@ -3,7 +3,7 @@
 import csv
 import io
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 import pydantic_core
@@ -16,7 +16,7 @@ from lotcause.project.base import log
 from lotcause.report.wording import spreadsheet_text
 from lotcause.schema.browsing import Contents
 from lotcause.schema.rows import Rows
-from lotcause.web.uploads import without_folders
+from lotcause.web.uploads import safe_name, without_folders
 
 T = TypeVar("T")
 
@@ -24,6 +24,15 @@ project = cast(Project, LocalProxy(lambda: current_app.extensions["project"]))
 """It lives as long as the app, and remembers what it has worked out."""
 
 _LONGEST_NOTICE = 400  # notices travel in a cookie
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if has_request_context():
+            g.setdefault("notes", []).append(without_folders(record.getMessage()))
+
+
+NOTES = _Notes(logging.WARNING)
 
 
 def contents() -> Contents | None:
@@ -61,19 +70,34 @@ def json_answer(value: Any, status: int = 200) -> Response:
 
 def csv_answer(rows: Rows, name: str) -> Response:
     """A download that a spreadsheet reads as UTF-8, and in which it finds no formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, row) for row in (rows.columns, *rows.values))
-    return download(text.getvalue().encode("utf-8-sig"), f"{name}.csv")
+    return download(_csv_parts([rows]), f"{name}.csv")
 
 
-def download(content: bytes, name: str) -> Response:
-    printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return send_file(io.BytesIO(content), as_attachment=True, download_name=printable)
+def rows_answer(parts: Iterable[Rows], name: str) -> Response:
+    """A table as JSON, or with `format=csv` as a download. It is sent one part at a time."""
+    match request.args.get("format", "json").lower():
+        case "json":
+            return Response(_json_parts(parts), mimetype="application/json")
+        case "csv":
+            return download(_csv_parts(parts), f"{name}.csv")
+    raise InputError("`format` is json or csv.")
+
+
+def download(content: bytes | Iterable[bytes], name: str) -> Response:
+    # send_file knows how to put any name into a header.
+    response = send_file(
+        io.BytesIO(),
+        as_attachment=True,
+        download_name=safe_name(name.replace("/", "_")),
+        conditional=False,
+    )
+    del response.headers["Content-Length"]
+    return Response(content, headers=response.headers)
 
 
 def pass_on_notes(app: Flask) -> None:
     """Bring Project's warnings to the page, or after a redirect to the next one."""
-    log.addFilter(_keep_for_the_page)
+    log.addHandler(NOTES)
 
     @app.after_request
     def tell(response: Response) -> Response:
@@ -85,16 +109,24 @@ def pass_on_notes(app: Flask) -> None:
         return response
 
 
-def _keep_for_the_page(record: logging.LogRecord) -> bool:
-    """A warning is for whoever asked, and not for the server's terminal."""
-    if has_request_context() and record.levelno >= logging.WARNING:
-        g.setdefault("notes", []).append(without_folders(record.getMessage()))
-    return not has_request_context()
-
-
 def _json(value: Any) -> str:
     plain = list(value) if isinstance(value, Rows) else value
     return pydantic_core.to_json(plain, inf_nan_mode="null", fallback=lambda v: v.tolist()).decode()
+
+
+def _json_parts(parts: Iterable[Rows]) -> Iterator[bytes]:
+    yield b"["
+    for number, rows in enumerate(filter(len, parts)):
+        yield (("," if number else "") + _json(rows)[1:-1]).encode()
+    yield b"]"
+
+
+def _csv_parts(parts: Iterable[Rows]) -> Iterator[bytes]:
+    for number, rows in enumerate(parts):
+        text = io.StringIO()
+        lines = rows.values if number else (rows.columns, *rows.values)
+        csv.writer(text).writerows(map(_csv_cell, line) for line in lines)
+        yield text.getvalue().encode("utf-8" if number else "utf-8-sig")
 
 
 def _csv_cell(value: Any) -> Any:

@@ -58,6 +58,7 @@ class Job:
     def stop(self) -> None:
         """A write lands whole or not at all, so a job can be ended at any moment."""
         if not self.is_over:
+            self.problem = "The job was stopped. The steps that it had finished are kept."
             self.state = "stopped"
             if self.process:
                 self.process.kill()
@@ -112,7 +113,7 @@ def _run(job: Job, order: bytes) -> None:
     finally:
         job.folders, job.process = [], None
         if outcome == "result":
-            job.result, job.state = value, "done"
+            job.result, job.problem, job.state = value, None, "done"
         elif not job.is_over:
             job.problem, job.state = without_folders(value), "failed"
 

@@ -21,12 +21,11 @@ SHORTEST_TOKEN = 16  # too long to guess, so wrong tries need no counting
 _MAKE_A_TOKEN = 'Make one with: python -c "import secrets; print(secrets.token_urlsafe())"'
 _OPEN_TO_ALL = ("sign_in", "static", "shared")
 _READING = ("GET", "HEAD", "OPTIONS")
-# Plotly adds an empty <style> that it fills by script, and styles its shapes by attribute.
-_EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _HEADERS = {
     "Content-Security-Policy": (
-        f"default-src 'none'; script-src 'self'; style-src 'self' {_EMPTY}; "
-        "style-src-attr 'unsafe-inline'; img-src 'self' data: blob:; connect-src 'self'; "
+        # Plotly writes its styles inline. Scripts get no such leave.
+        "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+        "img-src 'self' data: blob:; connect-src 'self'; "
         "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
     ),
     "Cross-Origin-Opener-Policy": "same-origin",

@@ -4,40 +4,35 @@ import errno
 import logging
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import Any
+from itertools import takewhile
 
 import waitress
 from flask import Flask
 
 from lotcause.errors import InputError, StoreError
-from lotcause.web.app import NAVIGATION, create_app
+from lotcause.project.base import log
+from lotcause.web.answers import NOTES
+from lotcause.web.app import create_app, first_pages
 from lotcause.web.security import Access
 
 _THREADS = 8
+_EVERY_ADDRESS = ("", "0.0.0.0", "::")
 _LOOK_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Server:
-    url: str
-    _waitress: Any
-
-    def run(self) -> None:
-        """Answer until the process is interrupted."""
-        self._waitress.run()
-
-
 @contextmanager
-def listening(store: str, access: Access, port: int, max_upload: int) -> Iterator[Server]:
-    """A server that has its port. Leaving the block ends its jobs."""
+def listening(
+    store: str, access: Access, port: int, max_upload: int
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """The app's address, and what answers there until it is interrupted. Leaving ends its jobs."""
     app = create_app(store, access, max_upload=max_upload)
     app.extensions["project"].contents()  # a store that cannot be read is reported now
     with _bind(access.host, port) as listener:
         port = listener.getsockname()[1]
         app.config["SESSION_COOKIE_NAME"] = f"lotcause-{port}"  # cookies do not tell ports apart
+        log.handlers = [NOTES]  # a warning is for whoever asked, and the terminal for faults
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = waitress.create_server(
             app,
@@ -48,11 +43,11 @@ def listening(store: str, access: Access, port: int, max_upload: int) -> Iterato
             max_request_body_size=2 * app.config["MAX_CONTENT_LENGTH"],
         )
         leaving = threading.Event()
-        threading.Thread(target=_keep_warm, args=(app, access, leaving), daemon=True).start()
-        host = {"0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(access.host)
-        host = host or (f"[{access.host}]" if ":" in access.host else access.host)
+        threading.Thread(target=_keep_warm, args=(app, access, leaving)).start()
+        host = socket.gethostname() if access.host in _EVERY_ADDRESS else access.host
+        host = f"[{host}]" if ":" in host else host
         try:
-            yield Server(f"http://{host}:{port}/", server)
+            yield f"http://{host}:{port}/", server.run
         finally:
             leaving.set()
             app.extensions["jobs"].stop()
@@ -71,22 +66,14 @@ def _bind(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def warm(app: Flask, access: Access) -> None:
-    """Ask for each page once, so that its first reader does not wait for it to be worked out."""
-    client, links = app.test_client(), app.url_map.bind("localhost")
-    headers = {"Authorization": f"Bearer {access.token}"}
-    for group in NAVIGATION.values():
-        for views in group.values():
-            client.get(links.build(f"{views.name}.index"), headers=headers)
-
-
 def _keep_warm(app: Flask, access: Access, leaving: threading.Event) -> None:
-    """Whoever writes to the store, this process or another."""
-    warmed = None
+    """After a write by any process, ask for each page, so that its first reader need not wait."""
+    client, warmed = app.test_client(), None
     while not leaving.is_set():
         with suppress(StoreError):  # the pages say what is wrong
             contents = app.extensions["project"].contents()
             if contents and contents.revision != warmed:
+                for page in takewhile(lambda _: not leaving.is_set(), first_pages(app).values()):
+                    client.get(page, headers={"Authorization": f"Bearer {access.token}"})
                 warmed = contents.revision
-                warm(app, access)
         leaving.wait(_LOOK_SECONDS)

@@ -19,12 +19,24 @@
     });
   }
 
+  for (const box of all("[data-tick-all]")) {
+    box.addEventListener("change", () => {
+      for (const each of box.form.querySelectorAll("[name=id]")) each.checked = box.checked;
+    });
+  }
+
+  for (const area of all("[data-sends]")) {
+    area.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form.requestSubmit();
+    });
+  }
+
   // A form that writes is sent once, and shows that it is on its way.
   for (const form of all("form[method=post]")) {
     form.addEventListener("submit", (event) => {
       if (form.ariaBusy) event.preventDefault();
       form.ariaBusy = "true";
-      setTimeout(() => (form.ariaBusy = null), 10_000); // a download never leaves the page
+      setTimeout(() => (form.ariaBusy = null), 2000); // a download never leaves the page
     });
     addEventListener("pageshow", () => (form.ariaBusy = null));
   }

@@ -12,9 +12,10 @@ views = Blueprint("progress", __name__)
 @views.get("/jobs/<key>")
 def show(key: str) -> ResponseReturnValue:
     job = _job(key)
-    if job.state == "done":
-        return redirect(f"{job.then}{'&' if '?' in job.then else '?'}job={job.id}", 303)
-    return render_template("progress.html", job=job)
+    if not job.is_over:
+        return render_template("progress.html", job=job)
+    page = job.then if job.state == "done" else job.back
+    return redirect(f"{page}{'&' if '?' in page else '?'}job={job.id}", 303)
 
 
 @views.get("/api/jobs/<key>")
