@@ -17,5 +17,9 @@ class StoreBusyError(StoreError):
     """Another writer holds the store."""
 
 
+class StoreUnreachableError(StoreError):
+    """The server that holds the store does not answer."""
+
+
 class QueryError(LotcauseError):
     """A Cypher query was refused, failed or ran out of time."""

@@ -18,10 +18,11 @@ from lotcause.kg.whole import read_graph
 from lotcause.schema.batches import Update, value_type
 from lotcause.schema.graph import Graph, key_columns
 from lotcause.schema.ontology import BATCH, COLUMN, PARAMETER, PLANT, Kind
+from lotcause.schema.ontology.alerts import WATCHED_FILE
 from lotcause.schema.plant import Plant
 from lotcause.schema.violations import Violation
 
-_NOT_BUILT = (PLANT, COLUMN, BATCH, *RECORD_KINDS)
+_NOT_BUILT = (PLANT, COLUMN, BATCH, WATCHED_FILE, *RECORD_KINDS)
 _SOURCES = "the plant description and the batches"
 
 

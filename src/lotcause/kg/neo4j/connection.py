@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from lotcause.errors import StoreError
+from lotcause.errors import StoreError, StoreUnreachableError
 from lotcause.kg.neo4j.address import Address
 from lotcause.schema.names import quoted
 
@@ -20,6 +20,7 @@ _CONNECT_SECONDS = 10.0
 _RETRY_SECONDS = 15.0
 # After this the server frees the locks of a writer that froze in mid-transaction.
 _WRITE_SECONDS = 120.0
+_AWAY = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable)
 
 # Otherwise Python prints the driver's warnings about each retry, when logging is not set up.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -71,7 +72,9 @@ def connect(address: Address) -> Iterator[Connection]:
             connected = True
             yield connection
     except (exceptions.Neo4jError, exceptions.DriverError) as error:
-        raise StoreError(_explain(error, address, connected=connected)) from error
+        is_away = isinstance(error, _AWAY)
+        message = _explain(error, address, connected=connected)
+        raise (StoreUnreachableError if is_away else StoreError)(message) from error
 
 
 def first_line(error: Exception) -> str:

@@ -1,10 +1,29 @@
 """The page of alerts."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, Response, render_template
+
+from lotcause.report.alerts import alert_sections
+from lotcause.schema.alerts import alert_rows
+from lotcause.web import forms
+from lotcause.web.answers import attempt, csv_answer, json_answer, project
 
 views = Blueprint("alerts", __name__)
+
+_IN_FULL = 10
 
 
 @views.get("/alerts")
 def index() -> str:
-    return render_template("alerts.html", sections=[])
+    incidents = attempt(lambda: project.incidents(**forms.selection()))
+    sections = [] if incidents is None else alert_sections(incidents, _IN_FULL)
+    return render_template("alerts.html", sections=sections)
+
+
+@views.get("/alerts.csv")
+def table() -> Response:
+    return csv_answer(alert_rows(project.alerts(**forms.selection())), "alerts")
+
+
+@views.get("/api/alerts")
+def records() -> Response:
+    return json_answer(alert_rows(project.alerts(**forms.selection())))

@@ -1,0 +1,1 @@
+"""Charts newly arrived batches, finds what moved them, and groups what belongs together."""
