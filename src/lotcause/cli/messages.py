@@ -57,10 +57,12 @@ def reporting() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # the same bytes in every locale
     log, reporter = logging.getLogger("lotcause"), _Reporter()
+    level = log.level
     log.setLevel(logging.INFO)
     log.addHandler(reporter)
     try:
         yield
     finally:
         log.removeHandler(reporter)
+        log.setLevel(level)
         end_progress()

@@ -29,7 +29,7 @@ def measure_limits(baseline: Floats, good: NDArray[np.bool_]) -> AlarmLimits:
     # Batches that follow each other closely are worth fewer independent ones.
     width = _width(len(baseline) * (_sigma(_WEIGHT) / sigma) ** 2)
     return AlarmLimits(
-        *(_WEIGHT, sigma, *_leaning(width, calm, _WEIGHT)),
+        *(_WEIGHT, sigma, *_leaning(width, usual.clip(-_WILD, _WILD), _WEIGHT)),
         *(-_reach(-usual, width), _reach(usual, width), len(baseline)),
     )
 

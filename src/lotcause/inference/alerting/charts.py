@@ -120,7 +120,8 @@ class Column:
             # A reading that is rounded coarsely must not signal for moving by its last digit.
             step = np.diff(np.unique(self._values[np.isfinite(self._values)])).min()
             fitted = fit_baseline(self._values, self._classes, usual, floor=step / 3)
-            centre, spread, doubt = fitted.centre, fitted.spread, fitted.doubt / fitted.spread**2
+            centre, spread = fitted.centre, fitted.spread
+            doubt = np.maximum(fitted.doubt / spread**2, 1 / len(member))
         columns = (part.tolist() for part in (centre, spread, doubt, sizes))
         return [Normal(*own) for own in zip(*columns, strict=True)]
 

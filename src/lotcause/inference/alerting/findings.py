@@ -20,6 +20,7 @@ from lotcause.spc.alarms import onset
 QUIET_BATCHES = 50
 """An incident is over when this many batches have passed with no sign of it."""
 _COMPARED_WITH = 300
+_STILL_ON = 5  # history raises nothing, except a drift that signals in this many last points
 # The newest tenth of the batches is left out of a baseline, since a drift may be under way.
 _END_PART, _LONGEST_END = 10, 200
 
@@ -58,9 +59,9 @@ class Review:
         self._usual: dict[str, Mask] = {}
         for name in watched(history, network, frozen):
             new = self._new[name] = self._news.values(name)
-            earlier = np.flatnonzero(history.column(name).notna() & ~new)
+            old = np.flatnonzero(history.column(name).notna() & ~new)
             usual = self._usual[name] = calm & ~new
-            usual[earlier[len(earlier) - min(len(earlier) // _END_PART, _LONGEST_END) :]] = False
+            usual[old[len(old) - min(len(old) // _END_PART, _LONGEST_END) :]] = False
             column = Column(history, network.classes, name, self.placed)
             if found := column.frozen(frozen.get(name), usual, network.good):
                 self.frozen[name], self.charts[name] = found, column.chart(found)
@@ -87,7 +88,7 @@ class Review:
     def _drifts(self, name: str) -> Iterator[Finding]:
         chart = self.charts[name]
         judged = self._new[name][chart.rows]
-        judged[-1:] |= not judged.any()  # history raises nothing, except a drift that is still on
+        judged[-_STILL_ON:] |= not judged.any()
         for direction, beyond in (
             ("high", chart.ewma > chart.upper),
             ("low", chart.ewma < chart.lower),
