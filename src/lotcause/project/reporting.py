@@ -15,10 +15,12 @@ from lotcause.project.pages import page_path, write_text
 from lotcause.project.recipes import Recipes
 from lotcause.project.rules import Rules
 from lotcause.project.watching import Watching
+from lotcause.schema.ontology import BATCH, COLUMN, LIKELY_CAUSE, MADE_FROM, PLANT, RUN
 
 if TYPE_CHECKING:
     from lotcause.inference.arrays import Mask
     from lotcause.kg.store import Snapshot
+    from lotcause.report.findings import Findings
     from lotcause.report.ledger import Ledger
     from lotcause.report.page import Section
 
@@ -71,40 +73,49 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
 
         ledger = self._ledger(graph)
         comparable = _chosen(ledger, {"where": selection.get("where")})
-        return overview(ledger, _chosen(ledger, selection), comparable)
+        return overview(self._findings(graph), _chosen(ledger, selection), comparable)
 
     def _batch_sections(self, graph: Snapshot, batch: str, selection: Selection) -> list[Section]:
-        from lotcause.report.batch_page import basis_section, results_section
+        from lotcause.report.batch_page import MOST_DEFECTS, basis_section, results_section
         from lotcause.report.containment import containment_section
         from lotcause.report.defect import defect_section, defects_of
-        from lotcause.schema.ontology import MADE_FROM
         from lotcause.schema.selection import select
 
-        ledger = self._ledger(graph)
+        ledger, findings = self._ledger(graph), self._findings(graph)
         if batch not in ledger.ids:
             select(ledger.table, [batch])
         row = int((ledger.ids == batch).argmax())
-        defects, made_from = defects_of(ledger, row), graph.edges(MADE_FROM)
+        defects, made_from = defects_of(findings, row), graph.edges(MADE_FROM)
         parents = made_from["target"][made_from["source"] == batch].tolist()
         siblings = {lot: made_from["source"][made_from["target"] == lot] for lot in parents}
         scope = _chosen(ledger, selection)
-        sections = [results_section(ledger, row, defects, parents)]
-        sections += [defect_section(ledger, row, defect) for defect in defects]
+        sections = [results_section(findings, row, defects, parents)]
+        sections += [defect_section(ledger, row, defect) for defect in defects[:MOST_DEFECTS]]
         if defects or siblings:
             tracer = partial(self._tracer, graph)
             sections.append(containment_section(ledger, row, defects, siblings, scope, tracer))
         return [*sections, basis_section(ledger, defects, graph.revision)]
 
     def _ledger(self, graph: Snapshot) -> Ledger:
-        from lotcause.kg.diagnoses import read_causes
         from lotcause.kg.observations import read_as_stored
         from lotcause.report.ledger import Ledger
 
         def read() -> Ledger:
-            table = read_as_stored(graph, self._plant(graph))
-            return Ledger(table, read_causes(graph), self._claims(graph))
+            return Ledger(read_as_stored(graph, self._plant(graph)))
 
-        return self._remembered(graph, "ledger", read)
+        return self._remembered(graph, "ledger", read, (PLANT, COLUMN, BATCH))
+
+    def _findings(self, graph: Snapshot) -> Findings:
+        from lotcause.kg.diagnoses import read_causes
+        from lotcause.report.findings import Findings
+
+        def read() -> Findings:
+            causes = self._remembered(
+                graph, "causes", lambda: read_causes(graph), (LIKELY_CAUSE, RUN)
+            )
+            return Findings(self._ledger(graph), causes, self._claims(graph))
+
+        return self._remembered(graph, "findings", read)
 
 
 def _chosen(ledger: Ledger, selection: Selection) -> Mask:

@@ -3,22 +3,27 @@
 from collections.abc import Sequence
 
 from lotcause.report.defect import Defect
+from lotcause.report.findings import Findings
 from lotcause.report.ledger import Ledger
 from lotcause.report.page import Section, cell
 
+MOST_DEFECTS = 25
+"""That get a section of their own, so that the file stays small."""
+
 
 def results_section(
-    ledger: Ledger, row: int, defects: Sequence[Defect], parents: Sequence[str]
+    findings: Findings, row: int, defects: Sequence[Defect], parents: Sequence[str]
 ) -> Section:
-    plant = ledger.plant
+    ledger, plant = findings.ledger, findings.ledger.plant
     named = filter(None, (*plant.conditions, plant.weight))
     facts = [
         ("Made" + (f" ({plant.timezone})" if plant.timezone else ""), cell(ledger.made.iloc[row])),
         *((name, ledger.written(row, name)) for name in named),
         ("Made from", ", ".join(parents)),
     ]
-    own = ledger.defects[ledger.defects["row"] == row].set_index("quality").to_dict("index")
+    own = findings.of(ledger.ids == ledger.ids[row]).set_index("quality").to_dict("index")
     context = {
+        "most": MOST_DEFECTS,
         "status": ledger.status[row],
         "facts": [(name, value) for name, value in facts if value],
         "findings": [(defect, own[defect.quality]) for defect in defects],

@@ -52,6 +52,7 @@ def containment_section(
 def _suspects(defect: Defect) -> Iterator[tuple[str, Cause, list[str]]]:
     """A title and a cause for each group of twins that is likely, or has a confirmed member."""
     likely = {cause.name for cause in suspects([defect.diagnosis] if defect.diagnosis else [])}
+    explained = defect.diagnosis and defect.diagnosis.verdict == "explained"
     groups = defaultdict(list)
     for cause in defect.causes:
         groups[cause.group or cause.name].append(cause)
@@ -61,7 +62,8 @@ def _suspects(defect: Defect) -> Iterator[tuple[str, Cause, list[str]]]:
         ]
         if standing and standing[0].name != UNEXPLAINED:
             title = f"The same trouble in {' or '.join(c.name for c in standing)}"
-            yield title, standing[0], [c.name for c in twins]
+            found = explained or defect.settled(standing[0].name)
+            yield title + ("" if found else " (only a lead)"), standing[0], [c.name for c in twins]
 
 
 def _disturbed(network: Network, twins: Sequence[str], row: int) -> Mask:

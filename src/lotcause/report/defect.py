@@ -9,6 +9,7 @@ from lotcause.inference.evidence import known
 from lotcause.inference.knowledge import Opinion
 from lotcause.report.comparison_figures import Comparison
 from lotcause.report.explanation import WORTH_A_PARAGRAPH, cause_sentences, observation
+from lotcause.report.findings import Findings
 from lotcause.report.ledger import Ledger
 from lotcause.report.page import Section
 from lotcause.schema.diagnosis import Cause, Diagnosis, describe_conditions
@@ -55,12 +56,13 @@ class Defect:
         return sorted([*ranked.values(), *claimed], key=lambda c: not self.settled(c.name))
 
 
-def defects_of(ledger: Ledger, row: int) -> list[Defect]:
+def defects_of(findings: Findings, row: int) -> list[Defect]:
+    ledger = findings.ledger
     batch, defects = ledger.ids[row], []
     for quality in (name for name, failed in ledger.failed.items() if failed[row]):
         value, lower, upper, state = map(known, ledger.results[quality].iloc[row])
-        defect = Defect(quality, state, ledger.knowledge.opinions(batch, quality, state))
-        edges = ledger.causes[ledger.causes["result"] == compound_key(batch, quality)]
+        defect = Defect(quality, state, findings.knowledge.opinions(batch, quality, state))
+        edges = findings.causes[findings.causes["result"] == compound_key(batch, quality)]
         if stored := edges.astype(object).where(edges.notna(), None).to_dict("records"):
             run = {str(key): value for key, value in stored[0].items()}
             causes = tuple(_cause(edge, defect.opinions) for edge in stored)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from lotcause.inference.arrays import Mask
 from lotcause.report.figures import Figure
-from lotcause.report.ledger import NOT_TRACED, REJECTED, Ledger
+from lotcause.report.findings import NOT_TRACED, REJECTED, Findings
+from lotcause.report.ledger import Ledger
 from lotcause.report.overview_figures import pareto_figure, rate_figure, wilson
 from lotcause.report.page import Headline, Note, Section, cell
 from lotcause.report.wording import percent
@@ -24,20 +25,20 @@ _FEWEST_IN_A_SPOT = 3  # below this, Wilson's lower bound is too bold
 _CLEARLY = 3.0  # standard errors, since many conditions are tried
 
 
-def overview(ledger: Ledger, chosen: Mask, comparable: Mask) -> list[Section]:
+def overview(findings: Findings, chosen: Mask, comparable: Mask) -> list[Section]:
     """`comparable` is the selection without its dates, and tells what came before the period."""
     if not chosen.any():
         return [Section.of("At a glance", Note("No batch has been loaded for this period."))]
-    rows = np.flatnonzero(chosen)
+    ledger, rows = findings.ledger, np.flatnonzero(chosen)
     before = comparable & (np.arange(len(chosen)) < rows[0])
-    defects = _defects_of(ledger, chosen)
+    defects = findings.of(chosen)
     sections = [_glance(ledger, chosen, before, defects)]
     if defects["cause"].notna().any():
         start = rows[0] if before.any() else rows[int(len(rows) * (1 - _RECENT_SHARE))]
         late = np.arange(len(chosen)) >= start
         sections += [
             _causes(ledger, defects),
-            _new_and_recurring(ledger, chosen & late, comparable & ~late),
+            _new_and_recurring(findings, chosen & late, comparable & ~late),
         ]
     if len(defects):
         sections += [*_trouble_spots(ledger, chosen), _latest(ledger, defects)]
@@ -58,10 +59,6 @@ def describe_period(
         zone = f" ({ledger.plant.timezone})" if ledger.plant.timezone else ""
         said += f". Made from {cell(made.min())} to {cell(made.max())}{zone}"
     return f"{said}."
-
-
-def _defects_of(ledger: Ledger, batches: Mask) -> pd.DataFrame:
-    return ledger.defects[batches[ledger.defects["row"]]]
 
 
 def _glance(ledger: Ledger, chosen: Mask, before: Mask, defects: pd.DataFrame) -> Section:
@@ -124,9 +121,10 @@ def _causes(ledger: Ledger, defects: pd.DataFrame) -> Section:
     return Section.of("Causes", reading, *parts)
 
 
-def _new_and_recurring(ledger: Ledger, recent: Mask, earlier: Mask) -> Section:
-    title, now = "New and recurring causes", _defects_of(ledger, recent).dropna(subset="cause")
-    past, start = _defects_of(ledger, earlier), cell(ledger.made[recent].min())
+def _new_and_recurring(findings: Findings, recent: Mask, earlier: Mask) -> Section:
+    ledger = findings.ledger
+    title, now = "New and recurring causes", findings.of(recent).dropna(subset="cause")
+    past, start = findings.of(earlier), cell(ledger.made[recent].min())
     untraced = int((past["verdict"] == NOT_TRACED).sum())
     window = f"the latest {counted(int(recent.sum()), 'batch')}" + (start and f" (from {start})")
     if now.empty:
