@@ -20,7 +20,7 @@ INK, MUTED, GREY, FAINT = "#1c2733", "#566573", "#a9b4bf", "#e8ecf0"
 
 MOST_POINTS = 2_000
 _DIGITS = 10
-_LONGEST_LABEL = 32
+_LONGEST_LABEL = 40
 _OUR_MARKUP = ("hovertemplate", "texttemplate")
 _AXIS = {
     "automargin": True,

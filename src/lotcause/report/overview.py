@@ -40,6 +40,8 @@ def overview(findings: Findings, chosen: Mask, comparable: Mask) -> list[Section
             _causes(ledger, defects),
             _new_and_recurring(findings, chosen & late, comparable & ~late),
         ]
+    elif len(defects):
+        sections.append(Section.of("Causes", "No defect of this period has a known cause to rank."))
     if len(defects):
         sections += [*_trouble_spots(ledger, chosen), _latest(ledger, defects)]
     return [*sections, _qualities(ledger, chosen, defects)] if ledger.results else sections

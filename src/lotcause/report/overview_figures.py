@@ -93,7 +93,9 @@ def _by_order(defective: pd.Series) -> tuple[str, pd.DataFrame]:
     least = max(len(defective) / _bars_wanted(defective), 1)
     unit = 10 ** math.floor(math.log10(least))
     run = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
-    bars = defective.groupby(np.arange(len(defective)) // run * run).agg(["sum", "size"])
+    last = round(len(defective) / run) - 1  # a few left over join the run before them
+    runs = np.minimum(np.arange(len(defective)) // run, last)
+    bars = defective.groupby(runs * run).agg(["sum", "size"])
     start, end = bars.index, bars.index + bars["size"]
     labels = [f"Batches {a + 1:,} to {b:,}" for a, b in zip(start, end, strict=True)]
     bars = bars.assign(place=(start + end) / 2, width=bars["size"], label=labels)
