@@ -1,0 +1,75 @@
+"""Whether values are normal, and the curve that fits them if they are skewed."""
+
+import math
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from lotcause.spc.constants import Floats
+
+_MOST_TESTED = 5_000  # beyond it Shapiro and Wilk's p-value is not accurate
+_FEWEST_TO_FIT = 20
+_CLEAR_SKEW = 0.4
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    distribution: Any
+    """A frozen one of scipy's."""
+
+
+def normal_curve(values: Floats, bounds: Floats) -> Curve:
+    """`bounds` is -1 where a value is only an upper bound, 1 for a lower one, and otherwise 0."""
+    mean, sigma = values.mean(), values.std(ddof=1)
+    if bounds.any():
+        shift, factor = stats.norm.fit(_censored((values - mean) / sigma, bounds))
+        mean, sigma = mean + shift * sigma, factor * sigma
+    return Curve("normal", stats.norm(mean, sigma))
+
+
+def normality_p_value(values: Floats, independent: float) -> float | None:
+    """Shapiro and Wilk's test, on values far enough apart to be `independent` in number."""
+    tested = values[:: math.ceil(len(values) / min(independent, _MOST_TESTED))]
+    if len(tested) < 3 or not np.ptp(tested):
+        return None
+    return float(stats.shapiro((tested - tested.mean()) / tested.std()).pvalue)
+
+
+def skewed_curve(values: Floats, bounds: Floats) -> Curve | None:
+    """The best of a few curves, if the values lean and it suits them better than the normal."""
+    every = math.ceil(len(values) / _MOST_TESTED)
+    order = np.lexsort((bounds[::every], values[::every]))
+    values, bounds = values[::every][order], bounds[::every][order]
+    if len(values) < _FEWEST_TO_FIT or not np.ptp(values):
+        return None
+    if abs(skew := stats.skew(values - values.mean(), bias=False)) < _CLEAR_SKEW:
+        return None
+    curves = [(normal_curve(values, bounds), 1.0)]
+    if values[0] > 0 and skew > 0:
+        sample = _censored(values, bounds) if bounds.any() else values
+        for name, family in (("lognormal", stats.lognorm), ("gamma", stats.gamma)):
+            with warnings.catch_warnings(action="ignore"), suppress(ValueError, stats.FitError):
+                curves.append((Curve(name, family(*family.fit(sample, floc=0))), 1.0))
+    if not bounds.any():  # it has a third parameter, so it must fit twice as well
+        free = stats.pearson3(skew, values.mean(), values.std(ddof=1))
+        curves.append((Curve("Pearson type III", free), 2.0))
+    best = min(curves, key=lambda pair: pair[1] * _misfit(pair[0], values, bounds))[0]
+    return None if best.name == "normal" else best
+
+
+def _misfit(curve: Curve, ordered: Floats, bounds: Floats) -> float:
+    """Anderson and Darling's distance, which weighs the tails, over the values that are exact."""
+    shares = (stats.rankdata(ordered + bounds * 1e-9 * np.ptp(ordered)) - 0.5) / len(ordered)
+    gaps = (curve.distribution.cdf(ordered) - shares) ** 2 / (shares * (1 - shares))
+    return float(np.nan_to_num(gaps[bounds == 0].sum(), nan=np.inf))
+
+
+def _censored(values: Floats, bounds: Floats) -> Any:
+    return stats.CensoredData(
+        values[bounds == 0], left=values[bounds < 0], right=values[bounds > 0]
+    )
