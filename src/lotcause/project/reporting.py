@@ -97,6 +97,11 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         return [*sections, basis_section(ledger, defects, graph.revision)]
 
     def _ledger(self, graph: Snapshot) -> Ledger:
+        findings = self._findings(graph)
+        findings.ledger.defects = findings.defects
+        return findings.ledger
+
+    def _observed(self, graph: Snapshot) -> Ledger:
         from lotcause.kg.observations import read_as_stored
         from lotcause.report.ledger import Ledger
 
@@ -113,7 +118,7 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
             causes = self._remembered(
                 graph, "causes", lambda: read_causes(graph), (LIKELY_CAUSE, RUN)
             )
-            return Findings(self._ledger(graph), causes, self._claims(graph))
+            return Findings(self._observed(graph), causes, self._claims(graph))
 
         return self._remembered(graph, "findings", read)
 

@@ -10,13 +10,12 @@ import pandas as pd
 from lotcause.inference.arrays import Mask
 from lotcause.inference.credibility import affirms, confirmed_causes, settles
 from lotcause.inference.knowledge import Knowledge
-from lotcause.report.ledger import Ledger
+from lotcause.report.ledger import NOT_TRACED, REJECTED, Ledger
 from lotcause.schema.batches import among
 from lotcause.schema.claims import Claim
 from lotcause.schema.names import compound_key
 from lotcause.schema.ontology import UNEXPLAINED
 
-NOT_TRACED, REJECTED = "not traced yet", "cause rejected"
 _COLUMNS = ("row", "batch", "quality", "verdict", "cause", "names", "chance", "confirmed")
 
 
@@ -32,10 +31,10 @@ class Findings:
         """A row for each of their defects, in order of time, with the `names` of its causes."""
         if np.count_nonzero(batches) == 1:  # a batch's page need not wait for all the others
             return self._work_out(batches)
-        return self._all[batches[self._all["row"]]]
+        return self.defects[batches[self.defects["row"]]]
 
     @cached_property
-    def _all(self) -> pd.DataFrame:
+    def defects(self) -> pd.DataFrame:
         return self._work_out(self.ledger.defective)
 
     def _work_out(self, batches: Mask) -> pd.DataFrame:

@@ -12,11 +12,14 @@ from lotcause.report.explanation import amount
 from lotcause.report.page import cell
 from lotcause.schema.batches import DEFECT_STATES, BatchTable
 
+NOT_TRACED, REJECTED = "not traced yet", "cause rejected"
 PASSED, UNTESTED, FAILED = "in specification", "not fully tested", "out of specification"
 
 
 class Ledger:
     """Arrays and masks have a row for each batch, in order of time."""
+
+    defects: pd.DataFrame
 
     def __init__(self, table: BatchTable) -> None:
         self.table, self.plant = in_order_of_time(table), table.plant

@@ -8,8 +8,8 @@ import pandas as pd
 
 from lotcause.inference.arrays import Mask
 from lotcause.report.figures import Figure
-from lotcause.report.findings import NOT_TRACED, REJECTED, Findings
-from lotcause.report.ledger import Ledger
+from lotcause.report.findings import Findings
+from lotcause.report.ledger import NOT_TRACED, REJECTED, Ledger
 from lotcause.report.overview_figures import pareto_figure, rate_figure, wilson
 from lotcause.report.page import Headline, Note, Section, cell
 from lotcause.report.wording import percent
