@@ -11,7 +11,7 @@ import pytest
 from lotcause import Project, StoreError
 from lotcause.kg import backup, migrations, open_store
 from lotcause.kg.embedded.folder import Folder
-from lotcause.kg.embedded.parquet import pack
+from lotcause.kg.parquet import pack
 from lotcause.kg.store import FORMAT_VERSION
 from lotcause.schema import ontology as o
 from lotcause.schema.graph import table_name

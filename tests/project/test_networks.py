@@ -73,7 +73,7 @@ def test_stored_links_and_cached_bytes_give_the_very_same_diagnoses(make):
     kept = networks._STRUCTURE.validate_json(
         networks._STRUCTURE.dump_json(structure_of(tracer.network))
     )
-    cached = unpack(b"".join(pack(tracer.network)))
+    cached = unpack(memoryview(b"".join(pack(tracer.network))))
     expected = tracer.diagnose()
     assert len(expected) > 10
     assert Tracer(history, network=lambda h, _: refit(h, kept)).diagnose() == expected
@@ -165,3 +165,19 @@ def test_a_run_that_fails_late_loads_nothing(load, write, lots):
     with pytest.raises(InputError, match=r"(?s)No batch has.*Nothing was loaded"):
         project.run(write("more.csv", lots.to_csv()), where={"grade": "z"})
     assert project.ingest(write("more.csv", lots.to_csv()), dry_run=True).added == 600
+
+
+def test_a_cache_spares_reading_neo4j_but_follows_its_writes(
+    load, lots, neo4j_location, neo4j_server, tmp_path, monkeypatch
+):
+    load(lots[:300], neo4j_location)
+    monkeypatch.setenv("LOTCAUSE_CACHE", str(tmp_path / "cache"))
+    assert Project(neo4j_location).trace() == load(lots[:300]).trace()
+    with monkeypatch.context() as colleague:
+        colleague.delenv("LOTCAUSE_CACHE")
+        load(lots[:600], neo4j_location)
+    expected = load(lots[:600]).trace()
+    assert Project(neo4j_location).trace() == expected
+    neo4j_server.run("MATCH (b:Batch {id: 'b10'}) SET b.y = 0.0")
+    assert Project(neo4j_location).trace() == expected
+    assert Project(neo4j_location).check()

@@ -1,7 +1,7 @@
 """A fitted network as bytes, for a cache. Unlike a pickle, they can hold no code."""
 
 import json
-import zlib
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -27,8 +27,8 @@ _PARTS = {
 _ALIGNMENT = 8
 
 
-def pack(network: Network) -> list[bytes | memoryview]:
-    """Pieces to write in turn: the arrays, a line of JSON, and the checksum of both."""
+def pack(network: Network) -> Iterator[bytes | memoryview]:
+    """Pieces to write in turn: the arrays, the JSON that refers to them, and where that starts."""
     pieces: list[bytes | memoryview] = []
     placed: dict[int, dict[str, Any]] = {}
     size = 0
@@ -52,17 +52,12 @@ def pack(network: Network) -> list[bytes | memoryview]:
             return list(map(plain, value))
         return value.item() if isinstance(value, np.generic) else value
 
-    pieces.append(b"\n" + json.dumps(plain(network)).encode())
-    checksum = 0
-    for piece in pieces:
-        checksum = zlib.crc32(piece, checksum)
-    return [*pieces, checksum.to_bytes(4)]
+    description = json.dumps(plain(network)).encode()
+    yield from (*pieces, description, size.to_bytes(_ALIGNMENT))
 
 
-def unpack(content: bytes) -> Network | None:
-    """None if the bytes are damaged. Its arrays are read-only."""
-    if not content or zlib.crc32(memoryview(content)[:-4]).to_bytes(4) != content[-4:]:
-        return None
+def unpack(content: memoryview) -> Network:
+    """Its arrays are read-only views of `content`."""
 
     def built(tagged: dict[str, Any]) -> Any:
         [(tag, parts)] = tagged.items()
@@ -76,4 +71,5 @@ def unpack(content: bytes) -> Network | None:
             else _PARTS[tag](*parts)
         )
 
-    return json.loads(content[content.rindex(b"\n", 0, -4) : -4], object_hook=built)
+    description = content[int.from_bytes(content[-_ALIGNMENT:]) : -_ALIGNMENT]
+    return json.loads(bytes(description), object_hook=built)

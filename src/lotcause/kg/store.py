@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lotcause.kg.cache import Cache
     from lotcause.schema.ontology import EdgeType, Kind, NodeType
     from lotcause.schema.rows import Rows
 
@@ -63,8 +63,7 @@ class Transaction(Snapshot, Protocol):
 
 
 class GraphStore(Protocol):
-    cache: Path | None
-    """A folder for what can be worked out again from the graph, if the store has one."""
+    cache: Cache
 
     def read(self) -> AbstractContextManager[Snapshot]:
         """The newest revision. Reading neither waits for a writer nor creates the store."""

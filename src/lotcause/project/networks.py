@@ -1,8 +1,6 @@
 """Finds the network of a history with the least work: remembered, cached, refitted or learned."""
 
-import zlib
 from contextlib import suppress
-from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -12,6 +10,7 @@ from lotcause.inference.learning import learn, refit, structure_of
 from lotcause.inference.network import Network
 from lotcause.inference.packing import pack, unpack
 from lotcause.inference.structure import Origin, Structure
+from lotcause.kg.cache import Cache
 from lotcause.kg.causes import read_structure
 from lotcause.kg.store import Snapshot
 from lotcause.project.base import log
@@ -21,7 +20,7 @@ _STRUCTURE = TypeAdapter(Structure)
 
 
 class Networks:
-    def __init__(self, cache: Path | None) -> None:
+    def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._last: tuple[str, Network] | None = None
 
@@ -33,13 +32,12 @@ class Networks:
         kept = None if relearn else _stored(graph)
         if kept and not kept.origin.serves(now):
             kept = None
-        about = f"{__version__} {now} {history.plant.model_dump_json()}"
-        name = f"{zlib.crc32(about.encode()):08x}.network"
-        network = self._recall(name)
+        key = f"{__version__} {now} {history.plant.model_dump_json()}"
+        network = self._recall(key)
         if not network or network.origin not in (now, kept and kept.origin):
             network = (refit(history, kept) if kept else None) or learn(history, knowledge)
-            self._keep(name, network)
-        self._last = name, network
+            self._cache.put("network", key, pack(network))
+        self._last = key, network
         if network.origin != now:
             log.warning(
                 "The links were learned when the store held %s batches. It now holds %s, and what "
@@ -48,26 +46,10 @@ class Networks:
             )
         return network
 
-    def _recall(self, name: str) -> Network | None:
-        if (last := self._last) and last[0] == name:
+    def _recall(self, key: str) -> Network | None:
+        if (last := self._last) and last[0] == key:
             return last[1]
-        with suppress(OSError):
-            return unpack((self._cache / name).read_bytes()) if self._cache else None
-        return None
-
-    def _keep(self, name: str, network: Network) -> None:
-        """A file that is cut short fails its checksum, so this needs no lock."""
-        if not self._cache:
-            return
-        with suppress(OSError):  # a full disk, or a store that may only be read
-            self._cache.mkdir(exist_ok=True)
-            for older in self._cache.glob("*.network"):
-                older.unlink()
-            try:
-                with (self._cache / name).open("wb") as file:
-                    file.writelines(pack(network))
-            except OSError:
-                (self._cache / name).unlink()
+        return unpack(cached) if (cached := self._cache.get("network", key)) else None
 
 
 def unless_stored(graph: Snapshot, network: Network) -> dict[str, str | int] | None:

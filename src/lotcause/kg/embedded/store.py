@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lotcause.errors import StoreError
+from lotcause.kg.cache import Cache
 from lotcause.kg.cypher_guard import reading_query
 from lotcause.kg.embedded.cypher_copy import cypher_copy
 from lotcause.kg.embedded.folder import Folder, OpenGeneration, TableFile
@@ -31,7 +32,7 @@ class EmbeddedStore:
         self._folder = Folder(folder)
         self._patience = patience
         self._last_read: dict[Kind, tuple[TableFile, pd.DataFrame]] = {}
-        self.cache: Path | None = self._folder.cache
+        self.cache = Cache(self._folder.cache)
 
     def __str__(self) -> str:
         return str(self._folder.path)
@@ -46,7 +47,7 @@ class EmbeddedStore:
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
-        from lotcause.kg.embedded.parquet import pack
+        from lotcause.kg.parquet import pack
 
         self._upgrade()
         with ExitStack() as stack:
@@ -81,8 +82,8 @@ class EmbeddedStore:
         )
 
     def _frame(self, opened: OpenGeneration, kind: Kind) -> pd.DataFrame:
-        from lotcause.kg.embedded.parquet import unpack
         from lotcause.kg.frames import conform, typed
+        from lotcause.kg.parquet import unpack
 
         if not (listed := opened.generation.tables.get(table_name(kind))):
             return conform(kind, None)
@@ -98,8 +99,8 @@ class EmbeddedStore:
         with self._failing_as("read"):
             if not self._folder.current().is_outdated:
                 return
-        from lotcause.kg.embedded.parquet import pack, unpack
         from lotcause.kg.migrations import upgrade
+        from lotcause.kg.parquet import pack, unpack
 
         folder = self._folder
         with self._failing_as("upgraded"), folder.hold(self._patience), folder.open() as opened:

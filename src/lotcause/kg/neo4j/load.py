@@ -66,6 +66,8 @@ def commit(lease: Lease, stored: StoredFrames, pending: PendingChanges) -> None:
         raise
     editions = state.editions | {table_name(kind): uuid4().hex for kind in pending.changed}
     lease.write(partial(end_load, state=State(state.revision + 1, columns, editions)))
+    for kind in pending.changed:
+        stored.keep(kind, editions[table_name(kind)], pending.frame(kind))
 
 
 def roll_back(lease: Lease, state: State) -> None:

@@ -5,17 +5,21 @@ from itertools import chain
 import pandas as pd
 
 from lotcause.errors import StoreBusyError, StoreError
-from lotcause.kg.frames import conform
+from lotcause.kg.cache import Cache
+from lotcause.kg.frames import conform, typed
 from lotcause.kg.neo4j import statements, undo
 from lotcause.kg.neo4j.connection import Connection, Runner, first_line
 from lotcause.kg.neo4j.patches import key_column, rows_at_a_time
 from lotcause.kg.neo4j.state import State, read_state
+from lotcause.kg.parquet import pack, unpack
 from lotcause.schema.batches import DTYPES, among
+from lotcause.schema.graph import table_name
 from lotcause.schema.ontology import Kind, NodeType
 
 
 class StoredFrames:
-    def __init__(self, connection: Connection, state: State) -> None:
+    def __init__(self, connection: Connection, state: State, cache: Cache) -> None:
+        self._cache = cache
         self.state = state
         self._connection = connection
         self._frames: dict[Kind, pd.DataFrame] = {}
@@ -24,8 +28,19 @@ class StoredFrames:
         if not self.state.revision:
             return conform(kind, None)
         if kind not in self._frames:
-            self._frames[kind] = self._connection.read(lambda reading: self._read(reading, kind))
+            edition = self.state.editions.get(table_name(kind))
+            if edition and (cached := self._cache.get(table_name(kind), edition)):
+                self._frames[kind] = typed(kind, unpack(cached))
+            else:
+                self._frames[kind] = self._connection.read(
+                    lambda reading: self._read(reading, kind)
+                )
+                self.keep(kind, edition, self._frames[kind])
         return self._frames[kind]
+
+    def keep(self, kind: Kind, edition: str | None, frame: pd.DataFrame) -> None:
+        if edition and self._cache.folder and (content := pack(frame)):
+            self._cache.put(table_name(kind), edition, [content])
 
     def _read(self, transaction: Runner, kind: Kind) -> pd.DataFrame:
         dtypes = conform(kind, None).dtypes.to_dict()

@@ -1,10 +1,13 @@
 """The GraphStore on Neo4j."""
 
+import os
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lotcause.kg.cache import Cache
 from lotcause.kg.cypher_guard import reading_query
 from lotcause.kg.neo4j import load
 from lotcause.kg.neo4j.address import Address
@@ -21,11 +24,14 @@ from lotcause.schema.rows import Rows
 
 
 class Neo4jStore:
-    cache: Path | None = None
-
     def __init__(self, address: Address, patience: float) -> None:
         self._address = address
         self._patience = patience
+        # Only on request: it puts the plant's data on this disk, and hides others' edits.
+        folder = os.environ.get("LOTCAUSE_CACHE")
+        self.cache = Cache(
+            Path(folder, f"{zlib.crc32(str(address).encode()):08x}") if folder else None
+        )
 
     def __str__(self) -> str:
         return str(self._address)
@@ -33,7 +39,7 @@ class Neo4jStore:
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         with self._open() as (connection, state):
-            stored = StoredFrames(connection, state)
+            stored = StoredFrames(connection, state, self.cache)
             yield PendingChanges(state.revision, stored.frame, state.editions)
 
     @contextmanager
@@ -47,7 +53,7 @@ class Neo4jStore:
                 state = connection.read(lambda reading: read_state(reading, self._address))
                 if state.loading:
                     load.roll_back(lease, state)
-                stored = StoredFrames(connection, state)
+                stored = StoredFrames(connection, state, self.cache)
                 pending = PendingChanges(state.revision, stored.frame, state.editions)
                 yield pending
                 if pending.changed:

@@ -15,6 +15,6 @@ def pack(frame: pd.DataFrame) -> bytes | None:
     return packed.getvalue().to_pybytes()
 
 
-def unpack(content: bytes) -> pd.DataFrame:
+def unpack(content: bytes | memoryview) -> pd.DataFrame:
     table = pq.ParquetFile(pa.BufferReader(content)).read()
     return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
