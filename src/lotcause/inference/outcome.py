@@ -10,12 +10,11 @@ from lotcause.inference.learner import Learner
 from lotcause.inference.mechanism import Mechanism, Response
 from lotcause.inference.regression import PassOrFail, logistic
 from lotcause.inference.structure import Structure
-from lotcause.inference.timeline import delay_scores, delayed, trend_of_failures
+from lotcause.inference.timeline import delay_scores, delayed, lasting_excursions, trend_of_failures
 from lotcause.inference.variables import Number, encode, encode_number
 
 _CLEAR_DELAY = 5.5  # standard errors; thousands of delays are tried
 _MOST_ECHOES = 40
-_EXCURSION = 3.0
 _UNFORESEEN_BELOW = 0.2
 
 
@@ -128,8 +127,10 @@ def _find_echoes(learner: Learner, mechanism: Mechanism) -> list[tuple[int, int]
     numbers = [n for n, variable in enumerate(learner.variables) if isinstance(variable, Number)]
     values, strays = learner.values[numbers], mechanism.strays()[None]
     sizes = np.abs(values)
-    shapes = (values, sizes, np.maximum(sizes - _EXCURSION, 0))
-    scores = np.max([delay_scores(shape, strays)[:, :, 0] for shape in shapes], axis=0)
+    scores = np.maximum(delay_scores(values, strays), delay_scores(sizes, strays))
+    if (excursions := lasting_excursions(sizes)).any():
+        scores = np.maximum(scores, delay_scores(excursions, strays, rare=True))
+    scores = scores[:, :, 0]
     # A lasting move scores at every later delay too, so the sharpest rise marks the delay itself.
     rises = np.diff(scores, axis=0, prepend=0) * (scores > _CLEAR_DELAY)
     best = np.argsort(-rises, axis=None, kind="stable")[:_MOST_ECHOES]

@@ -10,6 +10,7 @@ LONGEST_DELAY = 24
 _SLOW_CORRELATION = 0.08
 _PULLED_IN_AT = 4.0
 _MEMORY = 8
+_EXCURSION = 3.0
 _CALM_WINDOW = 201
 _CALM_SHARE = 0.6
 
@@ -62,7 +63,18 @@ def delayed(values: Floats, batches: int) -> Floats:
     return np.concatenate([np.zeros(batches), values[: len(values) - batches]])
 
 
-def delay_scores(causes: Floats, effects: Floats) -> Floats:
+def lasting_excursions(sizes: Floats) -> Floats:
+    """How far out each row is, where it stays out for three batches or more.
+
+    These are too rare to show among ordinary moves. Lone ones are left out, since two things that
+    happen on a schedule would seem to cause each other.
+    """
+    far = sizes > _EXCURSION
+    starts = far & np.roll(far, -1, axis=1) & np.roll(far, -2, axis=1)
+    return (sizes - _EXCURSION) * (starts | np.roll(starts, 1, axis=1) | np.roll(starts, 2, axis=1))
+
+
+def delay_scores(causes: Floats, effects: Floats, *, rare: bool = False) -> Floats:
     """How far news in each cause foretells a move in each effect, in standard errors.
 
     The result is delays (from 1) by causes by effects. News is a step away from the last few
@@ -72,7 +84,8 @@ def delay_scores(causes: Floats, effects: Floats) -> Floats:
     count, memory = causes.shape[1], 5
     recent = sum(causes[:, back : count - memory + back] for back in range(memory)) / memory
     news = _standard(causes[:, memory:] - recent)
-    news /= np.maximum(news.std(axis=1, keepdims=True), 0.05)  # rare news is mostly clipped away
+    if rare:  # clipping has taken most of its spread
+        news /= np.maximum(news.std(axis=1, keepdims=True), 0.05)
     scores = np.zeros((LONGEST_DELAY, len(causes), len(effects)), np.float32)
     for delay in range(1, min(LONGEST_DELAY, count // 10) + 1):
         moves = _standard(effects[:, memory + delay :] - effects[:, memory - 1 : -delay - 1])
