@@ -299,6 +299,20 @@ def test_a_verdict_that_fails_on_either_side_is_traced():
     assert firsts == ["heat", "heat", "flow", "flow", UNEXPLAINED]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_stray_failure_does_not_make_a_link(seed):
+    """The supplier accounts for every other failure, so this one is all the more surprising."""
+    own = {
+        name: column.clip(-1.8, 1.8) for name, column in noise(seed, 900, heat=[], hum=[]).items()
+    }
+    own["heat"][10::60] += 15
+    poor = np.arange(900) % 35 == 5
+    supplier = pd.array(np.where(poor, "south", ["east", "west"] * 450), "str")
+    failed = pd.array(np.where(poor | (np.arange(900) == 10), "fail", "pass"), "str")
+    found = diagnoses(table({**own, "supplier": supplier, "y": failed}, quality={"bad": "fail"}))
+    assert (first(found["b5"]), first(found["b10"])) == ("supplier", UNEXPLAINED)
+
+
 def test_a_verdict_is_not_blamed_on_what_merely_drifts_with_it():
     own, time = noise(13, ambient=[], y=[]), np.linspace(0, 1, 1500)
     failed = np.where(own["y"] + 3 * time > 3, "fail", "pass")

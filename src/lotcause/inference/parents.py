@@ -160,13 +160,16 @@ class Terms:
         So a link never rests on a single coincidence, least of all the defect being traced.
         """
         fit, groups = choice.fit, np.array([self._group(term) for term in choice.terms])
-        names = np.unique(groups)
-        changes = np.zeros((len(names), len(fit.weights)))
-        for row, name in enumerate(names):
-            own = np.flatnonzero(groups == name)
-            block = fit.covariance[np.ix_(own, own)]
-            changes[row] = fit.covariance[:, own] @ np.linalg.solve(block, fit.weights[own])
-        shifts = changes[:, :-1] @ self.basis[choice.terms][:, seen] + changes[:, -1:]
-        lost = target.losses(fit.predicted - shifts, fit.predicted)
+        names, basis = np.unique(groups), self.basis[choice.terms][:, seen]
+
+        def predicted_without(own: Mask) -> Floats:
+            if not isinstance(target, Measured):  # log odds move too far for one linear step
+                return regress(basis[~own], target, np.full(sum(~own), _WIDE_PRIOR)).predicted
+            block = fit.covariance[:-1, :-1][np.ix_(own, own)]
+            change = fit.covariance[:, :-1][:, own] @ np.linalg.solve(block, fit.weights[:-1][own])
+            return fit.predicted - change[:-1].astype(basis.dtype) @ basis - change[-1]
+
+        without = np.array([predicted_without(groups == name) for name in names])
+        lost = target.losses(without, fit.predicted)
         lost -= target.losses(fit.predicted, fit.predicted)
         return dict(zip(names.tolist(), (lost.sum(1) - lost.max(1)).tolist(), strict=True))

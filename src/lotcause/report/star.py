@@ -46,11 +46,13 @@ def star_schema(graph: Graph) -> Star:
         "sources": read.table(o.SOURCE, "source"),
         "runs": read.table(o.RUN, "run"),
     }
-    # These add nothing to the columns of other tables, and packed samples are no use in one.
+    # These add nothing to the columns of other tables, and packed values are no use in one.
     covered = {o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER}
-    covered |= {o.HAS_TEST, o.LIMITS, o.SAMPLES}
+    covered |= {o.HAS_TEST, o.LIMITS, o.SAMPLES, o.NETWORK}
     for kind in (kind for kind in read.unused if kind not in covered):
         tables[re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", table_name(kind)).lower()] = graph[kind]
+    # A model's description holds all that its page shows, which is too long for a cell.
+    tables["quality_model"] = tables["quality_model"].drop(columns="description")
     return tables
 
 
