@@ -52,15 +52,16 @@ def test_from_a_file_to_a_confirmed_cause(page, kiln, tmp_path):
         press(page, "Continue")
         expect(page.get_by_text("no limits, so no defects")).to_be_visible()
 
-        draft = page.get_by_label("plant.toml")
-        limits = 'name = "y"\nlower = -8\nupper = 8'
-        draft.fill(draft.input_value().replace('name = "y"', limits))
+        page.get_by_label("Lower limit of y").fill("-8")
+        page.get_by_label("Upper limit of y").fill("8")
+        draft = page.get_by_role("textbox", name="plant.toml")
+        draft.fill(draft.input_value().replace('name = "批次"', 'name = "my kiln"'))
         press(page, "Run")
         expect(page.get_by_role("progressbar")).to_be_visible()
         defects = (kiln.cells["y"].abs() > 8).sum()
         expect(page.get_by_text(f"Traced {defects} defects.")).to_be_visible()
         page.wait_for_selector("html[data-drawn]", state="attached")
-        assert "Quality report" in downloaded(page, "Download the report")
+        assert "Quality report: my kiln" in downloaded(page, "Download the report")
 
         page.get_by_label("Find a batch").fill("B 210")
         page.keyboard.press("Enter")

@@ -1,6 +1,7 @@
 """From uploaded files to a drafted plant description, and from that to a run."""
 
 import secrets
+import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,7 +22,6 @@ from lotcause.report.wording import describe_ingest
 from lotcause.schema.names import counted
 from lotcause.schema.plant import Plant
 from lotcause.schema.plant_file import read_plant
-from lotcause.schema.summaries import Drafted
 from lotcause.web import forms
 from lotcause.web.answers import attempt, download, project
 from lotcause.web.jobs import job_result, start_job
@@ -40,7 +40,7 @@ class Draft:
     files: list[Path]
     plant: Path
     folders: list[Folder]
-    guessed: Drafted | None = None
+    guesses: list[str] = field(default_factory=list)
     key: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
@@ -83,10 +83,11 @@ def upload() -> ResponseReturnValue:
 
 @views.get("/data/<key>")
 def check(key: str) -> str:
-    draft = _draft(key)
-    draft.guessed = job_result() or draft.guessed
+    draft, refusal = _draft(key), None
+    if drafted := job_result():
+        draft.guesses, refusal = drafted.guesses, drafted.refusal
     plant = attempt(lambda: read_plant(draft.plant)) if draft.plant.exists() else None
-    return render_template("draft.html", draft=draft, plant=plant)
+    return render_template("draft.html", draft=draft, plant=plant, refusal=refusal)
 
 
 @views.post("/data/<key>")
@@ -95,9 +96,8 @@ def act(key: str) -> ResponseReturnValue:
     g.folders = draft.folders
     if action == "draft":
         return _start_drafting(draft)
-    if (text := request.form.get("description", "").replace("\r\n", "\n")) != draft.text:
-        draft.plant.write_text(text, encoding="utf-8")
-        draft.guessed = None
+    text = _with_limits(request.form.get("description", "").replace("\r\n", "\n"))
+    draft.plant.write_text(text, encoding="utf-8")
     if action == "download":
         return download(text.encode(), DEFAULT_PLANT)
     with suppress(InputError):  # the draft's page says what is wrong with it
@@ -136,6 +136,19 @@ def _drafts() -> dict[str, Draft]:
 
 def _draft(key: str) -> Draft:
     return _drafts().get(key) or abort(404, "Those files are no longer kept. Upload them again.")
+
+
+def _with_limits(text: str) -> str:
+    """The description, with any limits that were typed beside it."""
+    typed = [(side, name) for side in ("lower", "upper") for name in forms.named(side)]
+    # A description that cannot be read stays as it is, and its page says why.
+    with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
+        document = tomllib.loads(text)
+        qualities = {quality["name"]: quality for quality in document["qualities"]}
+        for side, name in (pair for pair in typed if pair[1] in qualities):
+            qualities[name][side] = forms.number(f"{side}.{name}")
+        return tomli_w.dumps(document) if typed else text
+    return text
 
 
 def _start_drafting(draft: Draft) -> ResponseReturnValue:
