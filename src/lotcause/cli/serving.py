@@ -6,12 +6,13 @@ import webbrowser
 import click
 
 from lotcause.cli import options
+from lotcause.web import LOOPBACK, MAX_UPLOAD_MEGABYTES
 
 
 @click.command()
 @click.option(
     "--host",
-    default="127.0.0.1",
+    default=LOOPBACK,
     show_default=True,
     help="The address to listen on. Any but a loopback address needs a token.",
 )
@@ -38,7 +39,7 @@ from lotcause.cli import options
 @click.option(
     "--max-upload",
     type=click.IntRange(min=1),
-    default=1024,
+    default=MAX_UPLOAD_MEGABYTES,
     show_default=True,
     metavar="MB",
     help="The most that one upload may hold.",

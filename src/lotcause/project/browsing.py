@@ -9,21 +9,15 @@ from lotcause.project.reporting import Reporting, Selection, _chosen
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lotcause.kg.store import Snapshot
     from lotcause.schema.browsing import Contents, Found, ProcessMap
 
 
 class Browsing(Reporting):
     def contents(self) -> Contents | None:
         """What the store holds, in brief; None if nothing has been loaded."""
-        from lotcause.schema.browsing import Contents
-        from lotcause.schema.ontology import CONDITION
-
         with self._store.read() as graph:
-            if not graph.revision:
-                return None
-            plant, known = self._plant(graph), graph.nodes(CONDITION)
-        values = {kind: sorted(known["value"][known["kind"] == kind]) for kind in plant.conditions}
-        return Contents(plant, graph.revision, values)
+            return self._remembered(graph, "contents", lambda: _contents(graph))
 
     def search(
         self,
@@ -53,13 +47,12 @@ class Browsing(Reporting):
         from lotcause.report.process_map import process_map
         from lotcause.schema.ontology import INFLUENCES_PARAMETER, INFLUENCES_QUALITY
 
+        def count() -> ProcessMap:
+            links = map(graph.edges, (INFLUENCES_PARAMETER, INFLUENCES_QUALITY))
+            return process_map(links, self._ledger(graph).defects, self._claims(graph))
+
         with self._store.read() as graph:
-            links = [graph.edges(kind) for kind in (INFLUENCES_PARAMETER, INFLUENCES_QUALITY)]
-            return self._remembered(
-                graph,
-                "process map",
-                lambda: process_map(links, self._ledger(graph).defects, self._claims(graph)),
-            )
+            return self._remembered(graph, "process map", count)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that `export` writes for BI tools, by name."""
@@ -70,6 +63,18 @@ class Browsing(Reporting):
             self._plant(graph)
             tables = self._remembered(graph, "tables", lambda: star_schema(read_graph(graph)))
         return {name: table.copy(deep=False) for name, table in tables.items()}
+
+
+def _contents(graph: Snapshot) -> Contents | None:
+    from lotcause.kg.process import read_plant
+    from lotcause.schema.browsing import Contents
+    from lotcause.schema.ontology import CONDITION
+
+    if not (plant := read_plant(graph)):
+        return None
+    known = graph.nodes(CONDITION)
+    values = {kind: sorted(known["value"][known["kind"] == kind]) for kind in plant.conditions}
+    return Contents(plant, graph.revision, values)
 
 
 def parameter_names(cypher: str) -> list[str]:

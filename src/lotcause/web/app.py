@@ -11,7 +11,7 @@ from lotcause import __version__
 from lotcause.project import Project
 from lotcause.report.ledger import FAILED
 from lotcause.report.page import ENVIRONMENT, STATIC, plotly_script
-from lotcause.web import answers, failures, forms, security
+from lotcause.web import MAX_UPLOAD_MEGABYTES, answers, failures, forms, security
 from lotcause.web.jobs import Jobs
 from lotcause.web.security import Access
 from lotcause.web.views import (
@@ -29,8 +29,6 @@ from lotcause.web.views import (
     rules,
     tables,
 )
-
-MAX_UPLOAD_MEGABYTES = 1024
 
 NAVIGATION = {
     "Explain": {

@@ -58,7 +58,7 @@ class Job:
     def stop(self) -> None:
         """A write lands whole or not at all, so a job can be ended at any moment."""
         if not self.is_over:
-            self.problem = "The job was stopped. The steps that it had finished are kept."
+            self.problem = "The job was stopped. Nothing was half written."
             self.state = "stopped"
             if self.process:
                 self.process.kill()

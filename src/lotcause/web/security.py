@@ -15,6 +15,7 @@ from werkzeug.exceptions import Unauthorized
 
 from lotcause.errors import InputError
 from lotcause.schema.names import quoted
+from lotcause.web import LOOPBACK
 from lotcause.web.answers import for_a_tool
 
 SHORTEST_TOKEN = 16  # too long to guess, so wrong tries need no counting
@@ -40,7 +41,7 @@ _HEADERS = {
 class Access:
     """Where the app listens, the other names that it answers to, and the token that it asks for."""
 
-    host: str = "127.0.0.1"
+    host: str = LOOPBACK
     names: tuple[str, ...] = ()
     token: str | None = field(default=None, repr=False)
 

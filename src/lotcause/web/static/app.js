@@ -1,4 +1,4 @@
-// What forms and jobs need. Every page also works without it.
+// Conveniences for forms and jobs, which also work without it.
 (() => {
   const all = (selector) => document.querySelectorAll(selector);
 
@@ -59,6 +59,4 @@
     setTimeout(follow, 400, panel);
   }
   all("[data-job]").forEach(follow);
-
-  document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 })();

@@ -1,8 +1,9 @@
 // Draws the lines of the graph page, and follows a chosen node upstream and downstream.
 (() => {
-  const LINKS_AT_FIRST = 60;
+  const LINKS_AT_FIRST = 50;
+  const MOST_TO_STEER = 300; // more lines than this are a thicket however they run
   const ARROW = 7;
-  const ROW = 45;
+  const BOWS = [3, -3, 6, -6, 10, -10, 15, -15]; // how far to try, the least first
 
   const byId = (id) => document.getElementById(id);
   const ties = JSON.parse(byId("ties").textContent); // its links come strongest first
@@ -53,20 +54,25 @@
     ].filter(({ source, target }) => nodes.has(source) && nodes.has(target));
   }
 
-  /** From one box to another. Within a row, it loops underneath. */
-  function curve(from, to, width, isLink) {
+  /** From one box to another. Within a row it loops underneath, and it bows past `obstacles`. */
+  function curve(from, to, obstacles, side) {
     const [x1, x2] = [from.middle, to.middle];
     if (Math.abs(from.top - to.top) < ARROW) {
       const under = from.bottom + ARROW + Math.min(10 + Math.abs(x2 - x1) / 30, 22);
       return `M${x1} ${from.bottom}C${x1} ${under} ${x2} ${under} ${x2} ${to.bottom + ARROW}`;
     }
     const [y1, y2] = from.top < to.top ? [from.bottom, to.top - ARROW] : [from.top, to.bottom + ARROW];
-    // A steep line that passes other rows bows out, or it would seem to run through their nodes.
-    const passed = Math.max(Math.abs(y2 - y1) - ROW, 0);
-    const bow = Math.max(Math.min(22 * Math.sqrt(passed), width / 2.5) - 2 * Math.abs(x2 - x1), 0);
-    const aside = (x1 + x2 < 1.2 * width) === isLink ? bow : -bow * (isLink ? 1 : 0.5);
-    const [half, lift] = [(y1 + y2) / 2, (y2 - y1) * (bow ? 0.2 : 0)];
-    return `M${x1} ${y1}C${x1 + aside} ${half - lift} ${x2 + aside} ${half + lift} ${x2} ${y2}`;
+    const between = obstacles.filter(({ top }) => (top - y1) * (y2 - top) > 0 && top !== to.top && top !== from.top);
+    const crossings = (bow) => between.filter((box) => {
+      const t = ((box.top + box.bottom) / 2 - y1) / (y2 - y1);
+      const x = x1 + (x2 - x1) * t * t * (3 - 2 * t) + 3 * bow * t * (1 - t);
+      return Math.abs(x - box.middle) < box.width / 2 + 3;
+    }).length;
+    const inside = (bow) => Math.abs((x1 + x2) / 2 + 0.75 * bow - map.clientWidth / 2) < 0.42 * map.clientWidth;
+    const bows = BOWS.map((share) => side * share * Math.sqrt(Math.abs(y2 - y1))).filter(inside);
+    const bow = bows.reduce((best, each) => (crossings(each) < crossings(best) ? each : best), 0);
+    const third = (y2 - y1) / 3;
+    return `M${x1} ${y1}C${x1 + bow} ${y1 + third} ${x2 + bow} ${y2 - third} ${x2} ${y2}`;
   }
 
   function draw() {
@@ -82,14 +88,20 @@
       node.ariaPressed = name === chosen;
     }
     for (const group of map.querySelectorAll(".band, .nodes")) group.hidden = !group.querySelector(".node:not([hidden])");
+    for (const band of map.querySelectorAll(".band")) {
+      const within = shown.filter((tie) => band.contains(nodes.get(tie.source)) && band.contains(nodes.get(tie.target)));
+      band.style.setProperty("--room", `${Math.min((chosen ? 14 : 9) + within.length / 2, 26)}px`);
+    }
     const origin = map.querySelector("svg").getBoundingClientRect();
-    const box = (name) => {
-      const { left, right, top, bottom } = nodes.get(name).getBoundingClientRect();
-      return { top: top - origin.top, bottom: bottom - origin.top, middle: (left + right) / 2 - origin.left };
-    };
+    reached.delete(null);
+    const boxes = new Map([...reached].map((name) => {
+      const { left, top, bottom, width } = nodes.get(name).getBoundingClientRect();
+      return [name, { top: top - origin.top, bottom: bottom - origin.top, middle: left + width / 2 - origin.left, width }];
+    }));
+    const obstacles = shown.length > MOST_TO_STEER ? [] : [...boxes.values()];
     map.querySelector("g").replaceChildren(...shown.map((tie) => {
       const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-      path.setAttribute("d", curve(box(tie.source), box(tie.target), origin.width, "strength" in tie));
+      path.setAttribute("d", curve(boxes.get(tie.source), boxes.get(tie.target), obstacles, "strength" in tie ? 1 : -1));
       path.setAttribute("class", tie.kind);
       path.setAttribute("stroke-width", tie.width ?? 2);
       path.setAttribute("marker-end", `url(#to-${tie.kind})`);
