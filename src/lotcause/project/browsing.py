@@ -37,8 +37,8 @@ class Browsing(Reporting):
         from lotcause.report.register import Register
 
         with self._store.read() as graph:
-            ledger = self._ledger(graph)
-            register = self._remembered(graph, "register", lambda: Register(ledger))
+            ledger, defects = self._ledger(graph), self._findings(graph).defects
+            register = self._remembered(graph, "register", lambda: Register(ledger, defects))
         part = slice(offset, None if limit is None else offset + limit)
         return register.search(_chosen(ledger, selection), part, text, outcome, quality, cause)
 
@@ -49,7 +49,7 @@ class Browsing(Reporting):
 
         def count() -> ProcessMap:
             links = map(graph.edges, (INFLUENCES_PARAMETER, INFLUENCES_QUALITY))
-            return process_map(links, self._ledger(graph).defects, self._claims(graph))
+            return process_map(links, self._findings(graph).defects, self._claims(graph))
 
         with self._store.read() as graph:
             return self._remembered(graph, "process map", count)

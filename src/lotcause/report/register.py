@@ -16,10 +16,10 @@ _RESULT = ["state", "value", "lower", "upper"]
 
 
 class Register:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, defects: pd.DataFrame) -> None:
         self._ledger = ledger
         others = pd.DataFrame({"row": np.flatnonzero(~ledger.defective), "confirmed": False})
-        rows = pd.concat([ledger.defects, others]).astype({"quality": "str", "verdict": "str"})
+        rows = pd.concat([defects, others]).astype({"quality": "str", "verdict": "str"})
         self._rows = rows.sort_values("row", ascending=False, kind="stable")
 
     def search(

@@ -102,8 +102,7 @@ def guard(app: Flask, access: Access) -> None:
 
     @app.after_request
     def restrict(response: Response) -> Response:
-        for name, value in _HEADERS.items():
-            response.headers.setdefault(name, value)
+        response.headers.update(_HEADERS)
         return response
 
     @app.route("/sign-in", methods=["GET", "POST"])
