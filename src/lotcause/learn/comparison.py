@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from lotcause.learn import explanation
 from lotcause.learn.arrays import Indices
-from lotcause.learn.budget import Budget
+from lotcause.learn.budget import LEAST_SECONDS, Budget
 from lotcause.learn.choice import Choice
 from lotcause.learn.examples import Examples
 from lotcause.learn.families import ALL, FAMILIES, FOREST, SCREENED, WEIGHTED_FOREST
@@ -60,7 +60,10 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
         by_products = final.prepare.products and compared[0].score.r2 > 0
         verdict = "products only" if by_products else "no better than the mean"
 
-    shuffled = Trial(examples, grouped_folds(everything), budget)
+    together = bool(examples.groups.max() + 1 < len(examples))
+    shuffled = trial
+    if together or validation != "random":
+        shuffled = Trial(examples, grouped_folds(everything), budget)
     claims = (r2(shuffled.actual, shuffled.predict(each)) for each in (blend, memoriser(budget)))
     factors = explanation.rank_factors(trial, final, blend, groups, budget)
     effects, product = explanation.effects(final, blend, factors)
@@ -79,7 +82,7 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
         validation=validation,
         batches=len(examples),
         distinct_settings=int(examples.repeats.max()) + 1,
-        repeats_kept_together=bool(examples.groups.max() + 1 < len(examples)),
+        repeats_kept_together=together,
         compared=compared,
         inputs=inputs,
         screened_out=[name for name in examples.inputs.columns if name not in inputs],
@@ -89,7 +92,7 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
         held_out=HeldOut(
             examples.inputs.index[trial.rows].tolist(), trial.actual.tolist(), predicted.tolist()
         ),
-        notes=list(_notes(examples, validation, absent)),
+        notes=list(_notes(examples, budget, validation, absent)),
         fingerprint=examples.fingerprint(),
     )
 
@@ -147,9 +150,13 @@ def _compared(
     return Compared(family, figures, on_training, blend, max(tried, 1), family in tuned)
 
 
-def _notes(examples: Examples, validation: Validation, absent: dict[str, str]) -> Iterator[str]:
+def _notes(
+    examples: Examples, budget: Budget, validation: Validation, absent: dict[str, str]
+) -> Iterator[str]:
     for name, why in absent.items():
         yield f"The family {name} was left out: {why}."
+    if budget.seconds < LEAST_SECONDS:
+        yield f"The smallest search was run, and takes about {LEAST_SECONDS:g} s for each quality."
     if examples.times is not None and validation != "time order":
         yield "The batches have too few different times or settings to be tested in time order."
     if (distinct := examples.repeats.max() + 1) < FOLDS:

@@ -77,8 +77,8 @@ class WeightedForest:
         return np.array([tree.predict(x, check_input=False) for tree in self._forest.estimators_])
 
 
-def random_forest(leaf: int, columns: float) -> Estimator:
-    return RandomForestRegressor(40, min_samples_leaf=leaf, max_features=columns, random_state=0)
+def random_forest(trees: int, leaf: int, columns: float) -> Estimator:
+    return RandomForestRegressor(trees, min_samples_leaf=leaf, max_features=columns, random_state=0)
 
 
 def gradient_boosting(trees: int, leaves: int, leaf: int) -> Estimator:

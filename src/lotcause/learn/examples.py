@@ -104,5 +104,5 @@ def examples_of(table: BatchTable, request: Request) -> Examples:
     times = None
     if plant.time and plant.time in loaded:  # a batch with no time goes with the one before it
         times = values[plant.time].ffill().bfill().to_numpy().astype(np.int64)
-    inputs = values[[*conditions, *parameters]]
+    inputs = values[[*conditions, *parameters]].copy()  # in one block, whose rows are quick to take
     return Examples(inputs, actual.to_numpy(), conditions, settings, times, bool(quality.bad))

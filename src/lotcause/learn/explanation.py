@@ -13,7 +13,6 @@ from lotcause.learn.training import Training
 from lotcause.learn.validation import Trial
 from lotcause.schema.models import Blend, Effect, Factor
 
-_PREDICTIONS_A_SECOND = 300  # for each fold
 _MOST_SWAPS = 20
 _EFFECTS, _STEPS, _AVERAGED = 6, 21, 60
 
@@ -25,7 +24,7 @@ def rank_factors(
     examples = final.examples
     if not (names := [name for name in final.inputs(blend) if name not in final.prepare.products]):
         return []
-    most = max(int(budget.seconds * _PREDICTIONS_A_SECOND / len(names)), _AVERAGED)
+    most = budget.swapped_rows(len(names))
     rng, rises, scored = np.random.default_rng(0), [], []
     for fold, (training, test) in enumerate(zip(trial.trainings, trial.tests, strict=True)):
         rows = np.repeat(np.arange(len(test.x)), _MOST_SWAPS)

@@ -65,8 +65,8 @@ FAMILIES = {
         Family(
             FOREST,
             estimators.random_forest,
-            [(SCREENED, 2, 0.5), (ALL, 1, 0.33)],
-            [(SCREENED, 10, 0.5)],
+            [(SCREENED, 40, 2, 0.5), (ALL, 40, 1, 0.33)],
+            [(SCREENED, 40, 10, 0.5)],
             (75e3, 20, 8, 0),
         ),
         Family(

@@ -24,13 +24,9 @@ class Column(NamedTuple):
     level: str | None = None
     blank: bool = False
 
-    def of(self, inputs: pd.DataFrame) -> Floats:
-        cells = inputs[self.source]
-        if self.blank:
-            return cells.isna().to_numpy(dtype=float)
-        if self.level is None:
-            return cells.to_numpy(dtype=float)
-        return np.where(cells.isna(), np.nan, cells == self.level)
+    @property
+    def is_number(self) -> bool:
+        return self.level is None and not self.blank
 
 
 class Prepared(NamedTuple):
@@ -49,7 +45,7 @@ class Preparation:
         self._conditions = training.conditions
         self.products = training.conditions if _products_differ(training) else []
         few = training.take(sample(np.arange(len(training)), most_screened))
-        self.columns = [c for name in few.inputs.columns for c in _encoded(few.inputs[name])]
+        self.columns = _encoded(few.inputs)
         self.telling = 0
         x, usual = self._learn(few)
         if len(varying := np.flatnonzero(x.any(axis=0))):
@@ -72,14 +68,22 @@ class Preparation:
         spread = centred.std(axis=0)
         varies = spread > _ROUNDING * np.abs(np.nan_to_num(values)).max(axis=0)
         # A rare category is not stretched until it outweighs every number.
-        spread = np.where([c.blank or c.level is not None for c in self.columns], 0.5, spread)
+        spread = np.where([column.is_number for column in self.columns], spread, 0.5)
         self._scale = varies / np.where(varies, spread, 1)
         self._reach = 2 * np.abs(centred).max(axis=0)
         return Prepared(centred * self._scale, usual)
 
     def _values(self, inputs: pd.DataFrame) -> Floats:
-        columns = [column.of(inputs) for column in self.columns]
-        return np.array(columns).reshape(len(columns), len(inputs)).T
+        values = np.empty((len(inputs), len(self.columns)))
+        numbers = {place: c.source for place, c in enumerate(self.columns) if c.is_number}
+        values[:, list(numbers)] = inputs[list(numbers.values())]
+        for place, (source, level, blank) in enumerate(self.columns):
+            if place not in numbers:
+                absent = inputs[source].isna()
+                values[:, place] = (
+                    absent if blank else np.where(absent, np.nan, inputs[source] == level)
+                )
+        return values
 
     def _centred(self, values: Floats, inputs: pd.DataFrame) -> Prepared:
         means = self._means.of(inputs)
@@ -88,14 +92,14 @@ class Preparation:
         return Prepared(np.nan_to_num(values - np.where(own, 0, means[:, 1:])), means[:, 0])
 
 
-def _encoded(cells: pd.Series) -> list[Column]:
-    name = str(cells.name)
-    blank = [Column(name, blank=True)] if cells.isna().mean() > _OFTEN_BLANK else []
-    if pd.api.types.is_numeric_dtype(cells):
-        return [Column(name), *blank]
-    counts = cells.value_counts()
-    levels = counts.index[counts > 1][: _MOST_LEVELS if len(counts) > 2 else 1]
-    return [*(Column(name, level) for level in levels), *blank]
+def _encoded(inputs: pd.DataFrame) -> list[Column]:
+    columns = [Column(name) for name in inputs.select_dtypes("number").columns]
+    for name in inputs.select_dtypes(exclude="number").columns:
+        counts = inputs[name].value_counts()
+        levels = counts.index[counts > 1][: _MOST_LEVELS if len(counts) > 2 else 1]
+        columns += [Column(name, level) for level in levels]
+    often_blank = inputs.columns[inputs.isna().mean() > _OFTEN_BLANK]
+    return columns + [Column(name, blank=True) for name in often_blank]
 
 
 def _products_differ(training: Examples) -> bool:

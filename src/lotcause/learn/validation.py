@@ -1,13 +1,11 @@
 """Picks the folds that suit the data, and predicts each from the batches outside it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from lotcause.learn.arrays import Floats, Indices, sample
-from lotcause.learn.budget import FEWEST_ROWS, Budget
+from lotcause.learn.budget import Budget
 from lotcause.learn.examples import Examples
-from lotcause.learn.families import FAMILIES, FOREST
+from lotcause.learn.families import ALL, FAMILIES, FOREST
 from lotcause.learn.folds import Fold, forward_folds, grouped_folds, stretches
 from lotcause.learn.preparation import Prepared
 from lotcause.learn.training import Training
@@ -16,7 +14,7 @@ from lotcause.schema.models import Blend, Candidate, Validation
 _FEWEST_FOLDS = 3  # one to test, one to choose a family on, and one to choose its settings
 _STRETCHES = 25
 _RESAMPLED_STRETCHES = 50
-_PROBED_ROWS_A_SECOND = 30
+_NEIGHBOURS_ALIKE = 2.33  # standard errors of their correlation: the one-sided 1% point
 _TRAINING_ROWS_SCORED = 200
 
 
@@ -73,12 +71,10 @@ def trial_for(examples: Examples, budget: Budget) -> tuple[Validation, Trial]:
             return "time order", Trial(examples, folds, budget)
     scattered = Trial(examples, grouped_folds(groups), budget)
     # With no time, neighbours in the file may still share a campaign or a lot of raw material.
-    if groups.max() >= 4 * _STRETCHES and not _sorted_by_result(examples):
-        gain = _gain(scattered, budget)
-        if gain > 0:
-            apart = Trial(examples, grouped_folds(stretches(groups, _STRETCHES)), budget)
-            if _gain(apart, budget) < gain / 2:
-                return "stretches of the file", apart
+    if groups.max() >= 4 * _STRETCHES and _runs_in_streaks(examples):
+        apart = Trial(examples, grouped_folds(stretches(groups, _STRETCHES)), budget)
+        if _gain(apart, budget) < _gain(scattered, budget) / 2:
+            return "stretches of the file", apart
     return "random", scattered
 
 
@@ -91,13 +87,19 @@ def resampled_groups(examples: Examples) -> Indices:
 
 def memoriser(budget: Budget) -> Blend:
     """A quick forest, which gains all that there is to gain from folds that leak."""
-    forest, rows = FAMILIES[FOREST], max(FEWEST_ROWS, int(budget.seconds * _PROBED_ROWS_A_SECOND))
-    return [(replace(forest.candidates(forest.grid, rows)[0], screened=False), 1.0)]
+    [forest] = FAMILIES[FOREST].candidates([(ALL, 15, 2, 0.33)], budget.probed_rows)
+    return [(forest, 1.0)]
 
 
 def _gain(trial: Trial, budget: Budget) -> float:
     before = trial.errors([]).sum()
     return 1 - trial.errors(memoriser(budget)).sum() / before if before else 0.0
+
+
+def _runs_in_streaks(examples: Examples) -> bool:
+    y = examples.actual - examples.actual.mean()
+    alike = y[1:] @ y[:-1] / (y @ y) * np.sqrt(len(y)) > _NEIGHBOURS_ALIKE
+    return alike and not _sorted_by_result(examples)
 
 
 def _sorted_by_result(examples: Examples) -> bool:
