@@ -9,7 +9,7 @@ from lotcause.learn.folds import grouped_folds
 
 _FEWEST_FOR_UNEQUAL_NOISE = 100  # groups
 _UNEQUAL_NOISE = 0.05  # the p-value at which the size of errors counts as predictable
-_MOST_ROWS = 3000
+_MOST_ROWS = 2000
 _LEAST_SCALE = 0.1  # of the mean error
 _ROUNDING = 1e-9
 
@@ -54,11 +54,12 @@ def _expected_sizes(
             rows = sample(train, _MOST_ROWS)
             leaf = max(15, len(rows) // 50)
             forest = RandomForestRegressor(
-                20, min_samples_leaf=leaf, max_features=0.5, random_state=0
+                20, min_samples_leaf=leaf, max_features=0.8, random_state=0
             )
             forests.append(forest.fit(x[rows], sizes[rows]))
             scales[test] = forest.predict(x[test])
         if np.ptp(scales) and spearmanr(scales, sizes, alternative="greater")[1] < _UNEQUAL_NOISE:
             least = _LEAST_SCALE * sizes.mean()
-            return scales + least, np.mean([each.predict(new) for each in forests], axis=0) + least
+            new_scales = np.mean([each.predict(new) for each in forests], axis=0)
+            return np.maximum(scales, least), np.maximum(new_scales, least)
     return np.ones(len(sizes)), np.ones(len(new))
