@@ -82,8 +82,7 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         from lotcause.schema.selection import select
 
         ledger, findings = self._ledger(graph), self._findings(graph)
-        if batch not in ledger.ids:
-            select(ledger.table, [batch])
+        select(ledger.table, [batch])  # refuses an unknown one
         row = int((ledger.ids == batch).argmax())
         defects, made_from = defects_of(findings, row), graph.edges(MADE_FROM)
         parents = made_from["target"][made_from["source"] == batch].tolist()
@@ -97,11 +96,6 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         return [*sections, basis_section(ledger, defects, graph.revision)]
 
     def _ledger(self, graph: Snapshot) -> Ledger:
-        findings = self._findings(graph)
-        findings.ledger.defects = findings.defects
-        return findings.ledger
-
-    def _observed(self, graph: Snapshot) -> Ledger:
         from lotcause.kg.observations import read_as_stored
         from lotcause.report.ledger import Ledger
 
@@ -118,7 +112,7 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
             causes = self._remembered(
                 graph, "causes", lambda: read_causes(graph), (LIKELY_CAUSE, RUN)
             )
-            return Findings(self._observed(graph), causes, self._claims(graph))
+            return Findings(self._ledger(graph), causes, self._claims(graph))
 
         return self._remembered(graph, "findings", read)
 

@@ -19,8 +19,6 @@ PASSED, UNTESTED, FAILED = "in specification", "not fully tested", "out of speci
 class Ledger:
     """Arrays and masks have a row for each batch, in order of time."""
 
-    defects: pd.DataFrame
-
     def __init__(self, table: BatchTable) -> None:
         self.table, self.plant = in_order_of_time(table), table.plant
         self.ids = self.table.values.index
