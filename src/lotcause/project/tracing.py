@@ -69,7 +69,11 @@ class Tracing(OnStore):
                 found = discrete.trace(history, chosen, claims, top=top)
                 trust = credibility.credibility(history, claims)
             else:
-                tracer = self._tracer_for(graph, history, claims, relearn)
+                tracer = (
+                    self._tracer_for(graph, history, claims, relearn)
+                    if relearn
+                    else self._tracer(graph)
+                )
                 found = tracer.diagnose(chosen, top=top, complaints=bool(ids))
                 trust = tracer.knowledge.credibility
                 if network := unless_stored(graph, tracer.network):
