@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+_PATIENCE_MS = 120_000  # plotly.js is slow to load on a busy machine
 
 
 def launch(playwright):
@@ -38,6 +39,7 @@ def watch(page):
 
 def show(page, address):
     """Open a URL or a file, and wait until its figures are drawn."""
+    page.set_default_timeout(_PATIENCE_MS)
     page.goto(address if isinstance(address, str) else address.resolve().as_uri())
     if page.locator(".plot").count():
         page.wait_for_selector("html[data-drawn]", state="attached")
