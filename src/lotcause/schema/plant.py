@@ -1,16 +1,13 @@
 """The plant description: which column is what."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from lotcause.schema.layout import Layout, Notation, layout_of
-from lotcause.schema.names import did_you_mean, fold, quoted
-from lotcause.schema.ontology import UNEXPLAINED
+from lotcause.schema.plant_problems import find_problems
 from lotcause.schema.sections import Name, Names, Section, Words, checked_name
 from lotcause.schema.sources import (
     PRODUCT,
@@ -26,8 +23,6 @@ from lotcause.schema.sources import (
     censored_column,
     dated_limit_columns,
 )
-
-MAX_COLUMNS = 5_000
 
 
 def _limit(value: object) -> float | str | None:
@@ -120,6 +115,8 @@ class Plant(Notation):
     alike: dict[str, tuple[Names, ...]] = Field(default_factory=dict)
     aliases: dict[str, Names] = Field(default_factory=dict)
     valid: dict[str, Range] = Field(default_factory=dict)
+    bounds: dict[str, Range] = Field(default_factory=dict)
+    """How low and how high a recipe may put each setting."""
     cap: Names = ()
     cap_at: float = Field(default=3.0, gt=0, allow_inf_nan=False)  # Tukey's "far out"
     files: tuple[Layout, ...] = ()
@@ -130,13 +127,22 @@ class Plant(Notation):
         return tuple(name for step in self.steps for name in (*step.settings, *step.readings))
 
     @property
+    def settings(self) -> tuple[str, ...]:
+        return tuple(name for step in self.steps for name in step.settings)
+
+    @property
+    def early_steps(self) -> tuple[Step, ...]:
+        """Those whose readings may be known before a setting is chosen, and the first."""
+        return self.steps[: max([1, *(at for at, step in enumerate(self.steps) if step.settings)])]
+
+    @property
     def spellings(self) -> dict[str, tuple[str, ...]]:
         """What people may call each parameter and quality: its name, and then its aliases."""
         return {name: (name, *self.aliases.get(name, ())) for name in self.measured}
 
     def same_process(self, other: Self) -> bool:
-        """Whether they differ only in what no analysis rests on: aliases, layouts, the weight."""
-        keys = ("aliases", "files", "weight", *Notation.model_fields)
+        """Whether they differ only in what no diagnosis rests on, such as aliases and layouts."""
+        keys = ("aliases", "bounds", "files", "weight", *Notation.model_fields)
         return self.model_copy(update={key: getattr(other, key) for key in keys}) == other
 
     def layout(self, path: Path) -> Layout:
@@ -151,7 +157,7 @@ class Plant(Notation):
     @property
     def kinds(self) -> list[str]:
         """The kinds of batch, parents before their children."""
-        return self._lineage(PRODUCT)
+        return self.lineage(PRODUCT)
 
     def key(self, kind: str) -> tuple[str, ...]:
         return next((parent.key for parent in self.parents if parent.kind == kind), self.batch)
@@ -160,7 +166,7 @@ class Plant(Notation):
         """The plant as one kind of batch sees it: its own steps, and those of its parents."""
         if kind == PRODUCT:
             return self
-        steps = tuple(step for step in self.steps if step.on in self._lineage(kind))
+        steps = tuple(step for step in self.steps if step.on in self.lineage(kind))
         own = {"batch": self.key(kind), "steps": steps, "weight": None}
         return self.model_copy(update={**own, "time": None, "conditions": (), "qualities": ()})
 
@@ -204,12 +210,12 @@ class Plant(Notation):
     @property
     def held_columns(self) -> list[str]:
         """`columns`, and those that only say something about their cells."""
-        return [*self.columns, *self._side_columns()]
+        return [*self.columns, *self.side_columns()]
 
     @property
     def columns(self) -> dict[str, str]:
         """Every column that is loaded, with the key of plant.toml that names it."""
-        return dict(self._mentions())
+        return dict(self.mentions())
 
     @property
     def declared_types(self) -> dict[str, Literal["text", "number", "time"]]:
@@ -228,15 +234,15 @@ class Plant(Notation):
             types[name] = "time"
         return types
 
-    def _lineage(self, kind: str) -> list[str]:
+    def lineage(self, kind: str) -> list[str]:
         above = (parent.kind for parent in self.parents if parent.of == kind)
-        return [*(ancestor for parent in above for ancestor in self._lineage(parent)), kind]
+        return [*(ancestor for parent in above for ancestor in self.lineage(parent)), kind]
 
-    def _side_columns(self) -> list[str]:
+    def side_columns(self) -> list[str]:
         coverages = [step.coverage_column(name) for step in self.steps for name in step.tags]
         return [*map(censored_column, self.measured), *coverages]
 
-    def _mentions(self) -> list[tuple[str, str]]:
+    def mentions(self) -> list[tuple[str, str]]:
         mentions = [(self.time, "time")] if self.time else []
         mentions += [(name, "conditions") for name in self.conditions]
         for step in self.steps:
@@ -292,94 +298,7 @@ class Plant(Notation):
         return tuple(completed)
 
     @model_validator(mode="after")
-    def _sources_fit_together(self) -> Self:
-        if problems := list(self._parent_problems()) or list(self._source_problems()):
-            raise ValueError("\n".join(problems))
-        return self
-
-    def _parent_problems(self) -> Iterator[str]:
-        kinds = [PRODUCT, *(parent.kind for parent in self.parents)]
-        if bad := [kind for kind, count in Counter(kinds).items() if count > 1 or "/" in kind]:
-            yield f"parents: each kind needs a name of its own, with no slash, not {quoted(bad[0])}"
-            return
-        order = self.kinds
-        for parent in self.parents:
-            if parent.kind not in order:
-                yield f"parents[{parent.kind}].of: {quoted(parent.of)} leads to no product"
-            elif any(set(parent.key) == set(self.key(k)) for k in order if k != parent.kind):
-                yield f"parents[{parent.kind}].key: another kind of batch has that key"
-        for place, step in enumerate(self.steps):
-            if step.on not in kinds:
-                yield f"steps[{step.name}].on: no [[parents]] has the kind {quoted(step.on)}"
-            elif step.on in order and any(
-                later.on in self._lineage(step.on)[:-1] for later in self.steps[place:]
-            ):
-                yield f"steps[{step.name}]: the steps of its batches' parents go above it"
-
-    def _source_problems(self) -> Iterator[str]:
-        for step in self.steps:
-            if step.tags and not self.historian:
-                yield f"steps[{step.name}].tags: there is no [historian] section"
-            if step.before and not (self.time and step.on == PRODUCT):
-                yield f"steps[{step.name}].before: its batches have no `time`"
-        for key, source in self.sources.items():
-            if len(set(source.columns)) < len(source.columns):
-                yield f"{key}: two of its keys name the same column"
-            if isinstance(source, Lab | StepLog) and len(source.batch) != len(self.batch):
-                yield f"{key}.batch: it needs as many columns as `batch` has"
-        if limits := self.specifications:
-            if not (limits.lower or limits.upper):
-                yield "specifications: name the column of `lower` limits, of `upper` ones, or both"
-            if (limits.since or limits.until) and not self.time:
-                yield "specifications: dated limits need the batches' `time`"
-
-    @model_validator(mode="after")
-    def _names_fit_together(self) -> Self:
-        problems = []
-        keys: dict[str, str] = {}
-        for name, key in self._mentions():
-            if name in keys:
-                problems.append(f"{key}: column {quoted(name)} is already named by {keys[name]}")
-            keys.setdefault(name, key)
-        if self.weight and self.declared_types[self.weight] != "number":
-            problems.append(f"weight: column {quoted(self.weight)} does not hold numbers")
-        if UNEXPLAINED in keys:
-            problems.append(f"{keys[UNEXPLAINED]}: {quoted(UNEXPLAINED)} is a reserved name")
-        problems += [
-            f"{keys[name]}: {quoted(name)} is a name that lotcause gives to a column of its own"
-            for name in self._side_columns()
-            if name in keys
-        ]
-        tags = [name for step in self.steps for pair in step.tags.items() for name in pair]
-        products = self.specifications.product if self.specifications else ()
-        tests = tuple(self.lab.tests.values()) if self.lab else ()
-        if len(keys) > MAX_COLUMNS:
-            problems.append(f"it names {len(keys):,} columns, and the limit is {MAX_COLUMNS:,}")
-        for key, names in (("steps", [step.name for step in self.steps]), ("batch", self.batch)):
-            repeated = [name for name, count in Counter(names).items() if count > 1]
-            problems += [f"{key}: {quoted(name)} is there twice" for name in repeated]
-        for key, names, known, what in (
-            ("categories", self.categories, (*self.parameters, *self.conditions), "a parameter"),
-            ("alike", tuple(self.alike), self.conditions, "a condition"),
-            ("valid", tuple(self.valid), (*self.measured, *tags), "a parameter, quality or tag"),
-            ("cap", self.cap, self.parameters, "a parameter"),
-            ("lab.tests", tests, self.measured, "a parameter or a quality"),
-            ("specifications.product", products, self.conditions, "a condition"),
-            ("units", tuple(self.units), tuple(keys), "a column that this file names"),
-            ("aliases", tuple(self.aliases), tuple(self.spellings), "a parameter or a quality"),
-        ):
-            problems += [
-                f"{key}: {quoted(name)} is not {what}.{did_you_mean(name, known)}"
-                for name in names
-                if name not in known
-            ]
-        owners = {fold(name): name for name in self.spellings}
-        for name, aliases in self.aliases.items():
-            for alias in aliases:
-                if (owner := owners.setdefault(fold(alias), name)) != name:
-                    problems.append(
-                        f"aliases.{name}: {quoted(alias)} already means {quoted(owner)}"
-                    )
-        if problems:
+    def _fits_together(self) -> Self:
+        if problems := find_problems(self):
             raise ValueError("\n".join(problems))
         return self
