@@ -1,7 +1,7 @@
 """A process as a list of formulas, from which batches can be made."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -61,6 +61,21 @@ class Process:
                 value = variable.formula(values, perfect or values) + variable.noise * value
             values[variable.name] = value
         return values
+
+    def holding(self, aims: Mapping[str, float | str], scatter: Mapping[str, float]) -> "Process":
+        """The same process, with some variables set by decree and so free of faults.
+
+        `scatter` gives the standard deviation of a number, which otherwise keeps its own.
+        """
+
+        def held(variable: Variable | Category) -> Variable | Category:
+            aim = aims[variable.name]
+            if isinstance(variable, Category):
+                return replace(variable, levels=(str(aim),), fault_rate=0.0)
+            noise = scatter.get(variable.name, variable.noise)
+            return replace(variable, formula=lambda *_: float(aim), noise=noise, fault_rate=0.0)
+
+        return replace(self, variables=[held(v) if v.name in aims else v for v in self.variables])
 
     def describe(self) -> Plant:
         recorded = [variable for variable in self.variables if variable.role != "hidden"]
