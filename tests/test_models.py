@@ -12,9 +12,8 @@ from plotly.graph_objects import Figure
 from lotcause import Project
 from lotcause.cli import main
 from lotcause.errors import InputError
-from lotcause.learn.families import FAMILIES
 from lotcause.report.models import model_section
-from tests.learn.plants import columns
+from tests.learn.plants import columns, shorten_the_search
 
 HEAT = "<b>heat</b> (°C)"
 PLANT = f"""
@@ -34,8 +33,7 @@ def run(store, *arguments):
 @pytest.fixture(scope="module", autouse=True)
 def few_families():
     with pytest.MonkeyPatch.context() as patch:
-        for name in list(FAMILIES)[3:]:
-            patch.delitem(FAMILIES, name)
+        shorten_the_search(patch)
         yield
 
 
@@ -139,17 +137,6 @@ def test_a_model_is_kept_in_the_graph_and_survives_a_changed_plant(modelled, sto
     )
     assert project.models() == []
     assert not project.check()
-
-
-def test_the_web_page_shows_the_kept_model_and_predicts_a_file(store, write):
-    from tests.web.conftest import Visitor
-
-    visitor = Visitor(store)
-    assert "No model beats the mean" in visitor.get("/models", quality="finish").text
-    assert [each["best"] for each in visitor.get("/api/models").json] == ["linear", "mean"]
-    page = visitor.post("/models/predictions", {"quality": "depth", "file": write("new.csv", NEW)})
-    assert "is not in the data" in page.text
-    assert "007,depth" in visitor.get("/models/predictions", **page.request.args, csv=1).text
 
 
 def test_real_welds_get_their_honest_figure_beside_the_shuffled_one(

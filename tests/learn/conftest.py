@@ -1,10 +1,8 @@
 import pytest
 
-from lotcause.learn.families import FAMILIES
+from tests.learn.plants import shorten_the_search
 
 
 @pytest.fixture
 def few_families(monkeypatch):
-    """For tests of what surrounds the search, which need not wait for all of it."""
-    for name in list(FAMILIES)[3:]:
-        monkeypatch.delitem(FAMILIES, name)
+    shorten_the_search(monkeypatch)

@@ -1,13 +1,23 @@
 """Simulated batches with a known law, and the models of them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from lotcause.learn.comparison import compare
 from lotcause.learn.examples import examples_of
+from lotcause.learn.families import ALL, FAMILIES, FOREST
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.models import Request
 from lotcause.schema.plant import Plant, Quality, Step
+
+
+def shorten_the_search(patch):
+    """For tests of what surrounds the search, which need not wait for all of it."""
+    for name in list(FAMILIES)[3:]:
+        patch.delitem(FAMILIES, name)
+    patch.setitem(FAMILIES, FOREST, replace(FAMILIES[FOREST], grid=[(ALL, 8, 2, 0.5)], tamer=[]))
 
 
 def columns(batches, count=4, seed=0):

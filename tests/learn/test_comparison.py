@@ -102,6 +102,21 @@ def test_telling_products_apart_does_not_pass_for_understanding(few_families):
     assert model.r2_within_products <= 0
 
 
+def test_nor_does_it_when_every_product_is_too_rare_to_have_a_mean(few_families):
+    frame, size = columns(60), np.arange(60) % 20
+    model, _ = fit(frame.assign(product=size.astype(str), x0=size * 1.0, y=frame.y + size))
+    assert (model.verdict, model.score.r2 > 0.9) == ("products only", True)
+
+
+def test_one_wild_value_does_not_blind_the_model_to_its_column():
+    frame = columns(100).assign(y=lambda frame: frame.x0)
+    frame.iloc[5, 0] = 9999
+    prepare = Training(
+        examples_of(table_of(frame), Request("y")), np.arange(100), Budget(5)
+    ).prepare
+    assert np.corrcoef(prepare.training.x[:, 0], frame.y)[0, 1] > 0.95
+
+
 def test_settings_only_finds_a_peak_and_a_category_through_blanks(few_families):
     frame, supplier = columns(300, 60), np.tile(["a", "b", "c"], 100)
     y = 3 * (supplier == "c") - 2 * frame.x7**2 + 0.3 * frame.y

@@ -76,7 +76,7 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
         verdict,
         score(trial.actual, predicted, groups),
         shuffled_r2=max(claims),
-        r2_within_products=yardstick.r2_within(predicted) if yardstick.by_product else None,
+        r2_within_products=yardstick.r2_within(predicted),
         auc=float(roc_auc_score(trial.actual, predicted)) if ranked else None,
         pass_fail=examples.pass_fail,
         validation=validation,

@@ -84,7 +84,9 @@ def _steps(cells: pd.Series) -> Floats:
         return np.sort(cells.value_counts().index[:_STEPS].to_numpy(dtype=str))
     if cells.nunique() <= _STEPS:
         return np.unique(cells)
-    return np.unique(np.linspace(cells.quantile(0.01), cells.quantile(0.99), _STEPS))
+    return np.unique(
+        np.linspace(cells.quantile(0.01, "higher"), cells.quantile(0.99, "lower"), _STEPS)
+    )
 
 
 def _correlation(final: Training, name: str) -> float | None:

@@ -14,6 +14,7 @@ from lotcause.learn.screening import screen
 _MOST_LEVELS = 30
 _OFTEN_BLANK = 0.05  # then being blank may itself mean something
 _PRODUCTS_DIFFER = 0.01  # the p-value of a one-way analysis of variance
+_TAIL, _SLIP = 0.02, 30  # a slip is this many times the range without its tails beyond that range
 _ROUNDING = 1e-10
 
 
@@ -56,11 +57,11 @@ class Preparation:
 
     def __call__(self, inputs: pd.DataFrame) -> Prepared:
         centred, usual = self._centred(self._values(inputs), inputs)
-        # One slip of a decimal point must not throw a smooth model out of all proportion.
+        # A smooth model says wild things far from the data.
         return Prepared(np.clip(centred, -self._reach, self._reach) * self._scale, usual)
 
     def _learn(self, training: Examples) -> Prepared:
-        inputs, values = training.inputs, self._values(training.inputs)
+        inputs, values = training.inputs, _without_slips(self._values(training.inputs))
         self._means = ProductMeans(
             inputs[self.products], np.column_stack([training.actual, values])
         )
@@ -100,6 +101,16 @@ def _encoded(inputs: pd.DataFrame) -> list[Column]:
         columns += [Column(name, level) for level in levels]
     often_blank = inputs.columns[inputs.isna().mean() > _OFTEN_BLANK]
     return columns + [Column(name, blank=True) for name in often_blank]
+
+
+def _without_slips(values: Floats) -> Floats:
+    """Blanks for the likes of 9999, beside which all other values of a column would look alike."""
+    ordered = np.sort(values[sample(np.arange(len(values)), 1_000)], axis=0)  # blanks last
+    last = np.count_nonzero(~np.isnan(ordered), axis=0) - 1
+    tail = np.ceil(_TAIL * last).astype(int)
+    low, high = np.take_along_axis(ordered, np.array([tail, last - tail]), axis=0)
+    reach = np.where(high > low, _SLIP * (high - low), np.inf)
+    return np.where((values < low - reach) | (values > high + reach), np.nan, values)
 
 
 def _products_differ(training: Examples) -> bool:

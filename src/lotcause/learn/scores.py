@@ -10,6 +10,7 @@ from lotcause.schema.models import Score, Verdict
 
 _WORTH_HAVING = 0.01  # of the mean's squared error
 _ENOUGH_KNOWN = 0.25  # of the tested batches
+_ROUNDING = 1e-24
 _PROMISING = 0.2  # a gain this large is kept though the batches are too few to be sure of it
 
 
@@ -47,27 +48,37 @@ class Yardstick:
     def __init__(self, trial: Trial, products: Indices, groups: Indices) -> None:
         learned = [np.bincount(products[rows], minlength=products.max() + 1) for rows in trial.seen]
         known = np.array(learned)[trial.folds, products[trial.rows]] >= FEWEST_LIKE
-        # Where nearly every product is rare, telling them apart is all the job that there is.
-        self.by_product = bool(products.any() and known.mean() > _ENOUGH_KNOWN)
-        self._rows = np.flatnonzero(known | (not self.by_product))
+        self._all_rare = bool(known.mean() < _ENOUGH_KNOWN)
+        self._rows = np.flatnonzero(known | self._all_rare)
         self._actual, self._groups = trial.actual[self._rows], groups[self._rows]
         self._before = trial.errors([])[self._rows]
-        products = products[trial.rows[self._rows]] * self.by_product
-        products = np.unique(products, return_inverse=True)[1]
-        means = np.bincount(products, self._actual) / np.bincount(products)
-        self._within = (self._actual - means[products]) ** 2
+        self._products = np.unique(products[trial.rows[self._rows]], return_inverse=True)[1]
+        self._comparable = products.any() and len(self._rows) - self._products.max() > FEWEST_LIKE
 
-    def r2_within(self, predicted: Floats) -> float:
-        return gain(self._errors(predicted), self._within)
+    def r2_within(self, predicted: Floats) -> float | None:
+        """None unless there are products, and batches to compare within them."""
+        if not self._comparable:
+            return None
+        errors, spread = predicted[self._rows] - self._actual, self._centred(self._actual) ** 2
+        if spread.sum() <= _ROUNDING * self._actual @ self._actual:
+            return 0.0
+        # No model can know the mean of a rare product, so it is forgiven for missing that.
+        return gain((self._centred(errors) if self._all_rare else errors) ** 2, spread)
 
     def verdict(self, predicted: Floats) -> Verdict | None:
         """None if the predictions are no better than the mean."""
-        errors = self._errors(predicted)
-        gained = min(gain(errors, self._before), self.r2_within(predicted))
+        errors, within = (predicted[self._rows] - self._actual) ** 2, self.r2_within(predicted)
+        gained = min(gain(errors, self._before), r2(self._actual, predicted[self._rows]))
+        if within is not None and not self._all_rare:
+            gained = min(gained, within)
         ratio = interval(np.divide, np.column_stack([errors, self._before]), self._groups)
-        if gained > _WORTH_HAVING and ratio and ratio[1] < 1:
-            return "predictive"
-        return "uncertain" if gained > _PROMISING else None
+        sure = gained > _WORTH_HAVING and ratio and ratio[1] < 1
+        if not (sure or gained > _PROMISING):
+            return None
+        if within is not None and within <= _WORTH_HAVING:
+            return "products only"
+        return "predictive" if sure else "uncertain"
 
-    def _errors(self, predicted: Floats) -> Floats:
-        return (predicted[self._rows] - self._actual) ** 2
+    def _centred(self, values: Floats) -> Floats:
+        means = np.bincount(self._products, values) / np.bincount(self._products)
+        return values - means[self._products]

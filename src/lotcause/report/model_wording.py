@@ -19,14 +19,15 @@ _TESTED = {
 
 def caution(model: QualityModel) -> str:
     """What must be said wherever the model is used; nothing for a model that predicts."""
-    return {
-        "predictive": "",
-        "uncertain": "The model looks better than the mean, but with so little data that may be "
-        "luck.",
-        "products only": "No model beats the mean of each product, so that is what is predicted. "
-        "Its R² comes only from telling products apart, and explains nothing.",
-        "no better than the mean": "No model beats the mean, so that is what is predicted.",
-    }[model.verdict]
+    if model.verdict == "uncertain":
+        return "The model looks better than the mean, but with so little data that may be luck."
+    if model.verdict == "products only":
+        kept = "" if model.blend else ", so that is what is predicted"
+        return (
+            f"No model beats the mean of each product{kept}. The R² comes only from telling "
+            "products apart, and explains nothing within one."
+        )
+    return "" if model.blend else "No model beats the mean, so that is what is predicted."
 
 
 def findings(model: QualityModel) -> list[str]:
@@ -42,11 +43,10 @@ def findings(model: QualityModel) -> list[str]:
         f"{', with repeats kept together' if model.repeats_kept_together else ''}. "
         f"R² is {r2_text(model.score.r2)}; shuffled folds would claim {r2_text(model.shuffled_r2)}."
     ]
+    if model.blend and (by_products := model.compared[0].score.r2) > 0.01:
+        found.append(f"Telling products apart gives R² {r2_text(by_products)} by itself.")
     if model.blend and model.r2_within_products is not None:
-        found.append(
-            f"Telling products apart gives R² {r2_text(model.compared[0].score.r2)} by itself. "
-            f"Within a product, R² is {r2_text(model.r2_within_products)}."
-        )
+        found.append(f"Within a product, R² is {r2_text(model.r2_within_products)}.")
     if model.pass_fail:
         auc = f" The area under its ROC curve is {model.auc:.2f}." if model.auc else ""
         found.append(f"It predicts the chance of failing, so MSE is the Brier score.{auc}")
