@@ -5,6 +5,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from plotly.graph_objects import Figure
@@ -12,7 +13,9 @@ from plotly.graph_objects import Figure
 from lotcause import Project
 from lotcause.cli import main
 from lotcause.errors import InputError
+from lotcause.ingestion.new_rows import read_new_rows
 from lotcause.report.models import model_section
+from lotcause.schema.plant import Plant
 from tests.learn.plants import columns, shorten_the_search
 
 HEAT = "<b>heat</b> (°C)"
@@ -108,6 +111,12 @@ def test_a_file_as_people_save_it_gives_the_same_predictions(store, write):
 def test_a_file_that_cannot_be_predicted_is_refused(store, write, text, said):
     with pytest.raises(InputError, match=said):
         Project(store).predict(write("new.csv", text))
+
+
+def test_a_plant_with_no_batch_key_is_predicted_by_row(write):
+    plant = Plant(name="keyless", batch="(row)")
+    new = read_new_rows(write("new.csv", "speed\n3\n"), plant, pd.DataFrame({"speed": [1.0]}))
+    assert (new.values.to_dict(), new.batches) == ({"speed": {2: 3.0}}, [None])
 
 
 def test_a_model_whose_data_has_changed_is_never_used_in_silence(store, write):

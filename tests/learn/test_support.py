@@ -34,9 +34,9 @@ def test_fresh_batches_of_the_same_process_are_inside(support):
         ({"speed": 500.0}, "speed is 500, and the data has 3"),
         ({"speed": np.nan}, "speed is blank"),
         ({"line": "north"}, 'line "north" is not in the data'),
-        ({"line": "west"}, 'like this in product "thin" with line "west"'),
+        ({"line": "west"}, 'nothing like product "thin" with line "west"'),
         ({"speed": 43.0, "torque": 114.0}, "torque 114"),
-        ({"time": 200.0}, 'like this in time 200 with product "thin"'),
+        ({"time": 200.0}, 'nothing like time 200 with product "thin"'),
     ],
 )
 def test_a_row_outside_the_data_is_told_why(support, change, reason):

@@ -83,12 +83,13 @@ class Support:
         if not self._numbers:
             return
         distances, steps = self._nearest(rows)
-        parts = steps * (steps @ self._whiten @ self._whiten.T)
+        parts = np.abs(steps * (steps @ self._whiten @ self._whiten.T))
         # Of a long history only a sample is searched, and the rest is no less known.
         far = np.flatnonzero(distances > 1)
         for row in far[_absent(rows.iloc[far], self._history, self._numbers + self._conditions)]:
-            largest = np.argsort(-parts[row])[:3]
-            names = [self._numbers[c] for c in largest if parts[row, c] > 0.1 * parts[row].max()]
+            count = np.count_nonzero(parts[row] > 0.1 * parts[row].max())
+            largest = np.argsort(-parts[row])[: np.clip(count, 1 if self._conditions else 2, 3)]
+            names = [self._numbers[column] for column in largest]
             yield row, _combination(rows, row, [*names, *self._conditions[-1:]])
 
     def _new_pairings(self, rows: pd.DataFrame) -> Iterator[Finding]:
@@ -131,4 +132,4 @@ def _absent(rows: pd.DataFrame, history: pd.DataFrame, names: list[str]) -> Indi
 def _combination(rows: pd.DataFrame, row: np.intp, names: Sequence[str]) -> str:
     cells = ((name, rows[name].iloc[int(row)]) for name in names)
     shown = (f"{n} {quoted(cell) if isinstance(cell, str) else f'{cell:g}'}" for n, cell in cells)
-    return f"no batch was like this in {' with '.join(shown)}"
+    return f"the data has nothing like {' with '.join(shown)}"

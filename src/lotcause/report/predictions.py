@@ -19,13 +19,14 @@ _MOST_POINTS = 400
 def describe_predictions(predictions: Sequence[Prediction]) -> str:
     rows = {each.row for each in predictions}
     outside = {each.row for each in predictions if each.outside}
-    said = (
-        f"Predicted {counted(len(rows), 'row')}. Each interval or outcome is right for "
-        f"{percent(predictions[0].coverage)} of batches like those in the store."
-    )
-    return (
-        f"{said} Outside the data, where that does not hold: {len(outside):,}." if outside else said
-    )
+    said = f"Predicted {counted(len(rows), 'row')}."
+    if any(each.outcome or each.upper is not None for each in predictions):
+        what = "outcomes" if all(each.outcome for each in predictions) else "intervals"
+        share = percent(predictions[0].coverage, 1).replace(".0%", "%")
+        said += f" The {what} cover {share} of batches like those in the store."
+    if outside:
+        said += f" Do not rely on the {counted(len(outside), 'row')} outside the data."
+    return said
 
 
 def prediction_rows(predictions: Sequence[Prediction]) -> Rows:
@@ -36,7 +37,7 @@ def prediction_rows(predictions: Sequence[Prediction]) -> Rows:
 
     columns: dict[str, list[object]] = {
         "Row": [each.row for each in predictions],
-        "Batch key": [each.batch for each in predictions],
+        "Batch id": [each.batch for each in predictions],
         "Quality": [each.quality for each in predictions],
         "Predicted": [short(each.predicted) for each in predictions],
         "Lower": [short(each.lower) for each in predictions],
