@@ -1,13 +1,13 @@
-"""For the sample plant: frozen control limits."""
+"""For the sample plant: frozen control limits and a gauge check."""
 
 from dataclasses import replace
 from datetime import datetime
 
-from lotcause.kg.charts import write_limits
-from lotcause.schema.charts import Design, Limits, Lines
+from lotcause.kg.charts import write_gauge, write_limits
+from lotcause.schema.charts import Design, GaugePair, Limits, Lines
 
 LIMITS = Limits(
-    Design("xbar", "5", rules=(1, 2)),
+    Design("xbar", "5", rules=(1, 2), bad=("no", "ng"), inspected="speed", by=("grade",)),
     mean=2.0,
     sigma=0.1,
     spread="range",
@@ -26,3 +26,4 @@ LIMITS = Limits(
 def add(graph):
     lines = Lines(2.0, 1.8, 2.2)
     write_limits(graph, [(LIMITS, lines), (replace(LIMITS, column="speed"), lines)])
+    write_gauge(graph, GaugePair("speed", "thickness", 0.5))

@@ -40,6 +40,17 @@ class Design:
     """CUSUM's k, in sigmas."""
     decision: float = 5.0
     """CUSUM's h, in sigmas."""
+    bad: tuple[str, ...] = ()
+    """For a p chart, the words that mean a defect."""
+    inspected: str = ""
+    """For a p chart of counts, a number or a column."""
+    by: tuple[str, ...] = ()
+    """Each combination of these columns has limits of its own."""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Charts that share it plot the same points, and so can share limits."""
+        return (self.kind, self.subgroup, self.inspected, *self.bad)
 
 
 @dataclass(frozen=True)
@@ -84,3 +95,26 @@ class Lines(NamedTuple):
     center: float
     lower: float | None
     upper: float | None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Where limits come from."""
+
+    first: int | None = None
+    """So many points from the start; by default, all."""
+    clean: bool = False
+    """Remove signals and start again, until none is left."""
+    textbook: bool = False
+    """Never widen."""
+    center: float | None = None
+    sigma: float | None = None
+    """Known values. Limits that rest on a known sigma are not widened either."""
+
+
+class GaugePair(NamedTuple):
+    """A gauge check that is kept, so that the report repeats it on the latest batches."""
+
+    gauge: str
+    reference: str
+    tolerance: float | None

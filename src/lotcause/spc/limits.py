@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lotcause.errors import InputError
-from lotcause.schema.charts import Design, Limits
-from lotcause.schema.names import counted
+from lotcause.schema.charts import Baseline, Design, Limits
 from lotcause.spc.charts import apply_limits, plotted
 from lotcause.spc.subgroups import usual_spread, within_sigma
 from lotcause.spc.widening import widen
@@ -28,22 +27,9 @@ class BaselineError(InputError):
     """These points cannot give limits."""
 
 
-def estimate_limits(
-    points: pd.DataFrame,
-    design: Design,
-    *,
-    baseline: int | None = None,
-    clean: bool = False,
-    textbook: bool = False,
-    center: float | None = None,
-    sigma: float | None = None,
-) -> Limits:
-    """From the points of `summarise` that are numbered up to `baseline`, or from all of them.
-
-    `clean` removes signals and starts again until none is left. A `center` or `sigma` that is
-    known is taken as it is. Limits that rest on a known sigma are never widened.
-    """
-    kept = points.loc[:baseline]
+def estimate_limits(points: pd.DataFrame, design: Design, baseline: Baseline) -> Limits:
+    """From the points of `summarise`."""
+    kept, center, sigma = points.loc[: baseline.first], baseline.center, baseline.sigma
     known = center is not None and (sigma is not None or design.kind == "p")
     if len(kept) < (1 if known else 2):
         later = points.index[len(kept) :]
@@ -54,12 +40,12 @@ def estimate_limits(
 
     def estimate(kept: pd.DataFrame) -> Limits:
         limits = _textbook(kept, design, center, sigma)
-        if textbook or known or sigma is not None:
+        if baseline.textbook or known or sigma is not None:
             return limits
-        return widen(limits, kept, chosen=baseline is not None)
+        return widen(limits, kept, chosen=baseline.first is not None)
 
     whole, limits = kept.index, estimate(kept)
-    while clean and len(worst := _worst_signals(kept, limits)):
+    while baseline.clean and len(worst := _worst_signals(kept, limits)):
         kept = kept.drop(worst)
         if 2 * len(kept) <= len(whole) or len(kept) < 2:
             raise BaselineError(
@@ -67,7 +53,7 @@ def estimate_limits(
                 "Choose another period."
             )
         limits = estimate(kept)
-    removed = tuple(whole.difference(kept.index).tolist()) if clean else ()
+    removed = tuple(whole.difference(kept.index).tolist()) if baseline.clean else ()
     notes = () if known else (*limits.notes, *_cautions(limits))
     return replace(limits, removed=removed, notes=notes)
 
@@ -103,9 +89,8 @@ def _worst_signals(points: pd.DataFrame, limits: Limits) -> pd.Index:
 def _cautions(limits: Limits) -> list[str]:
     if limits.sigma == 0:
         return ["The baseline shows no spread, so the limits have no width: any change signals."]
-    rest_on = f"The limits rest on only {counted(limits.points, 'point')}"
     if limits.points < _ENOUGH_POINTS:
-        return [f"{rest_on}. Take them as provisional until there are {_ENOUGH_POINTS} or more."]
+        return [f"The limits rest on fewer than {_ENOUGH_POINTS} points. Take them as provisional."]
     if limits.extra_sigma and limits.points * limits.size < _ENOUGH_CORRELATED_VALUES:
-        return [f"{rest_on}, which is few for a process that wanders. Take them as provisional."]
+        return ["The baseline is short for a process that wanders. Take the limits as provisional."]
     return []

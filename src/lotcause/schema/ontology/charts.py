@@ -1,4 +1,4 @@
-"""Control limits that someone froze."""
+"""Control limits that someone froze, and gauge checks that someone kept."""
 
 from lotcause.schema.charts import KINDS as CHART_KINDS
 from lotcause.schema.charts import SIDES, SPREADS
@@ -22,6 +22,9 @@ CONTROL_LIMITS = NodeType(
         Property("weight", "number", "EWMA's lambda.", True, least=0, most=1),
         Property("slack", "number", "CUSUM's k.", True, least=0),
         Property("decision", "number", "CUSUM's h.", True, least=0),
+        Property("bad", "text", "For a p chart, the words for a defect, one to a line."),
+        Property("inspected", "text", "For a p chart of counts, a number or a column."),
+        Property("split_by", "text", "The columns of `condition`, one to a line."),
         Property("center", "number", "The centre line, for the usual subgroup."),
         Property("lower", "number", "The lower limit, for the usual subgroup."),
         Property("upper", "number", "The upper limit, for the usual subgroup."),
@@ -53,4 +56,14 @@ LIMITS_OF_PARAMETER = EdgeType(
     "derived",
     "The parameter charted.",
     targets="at most one",
+)
+GAUGE_CHECK = NodeType(
+    "GaugeCheck",
+    "claimed",
+    "Two columns that measure the same thing, which the report compares.",
+    (
+        key("gauge", "The column of the gauge."),
+        Property("reference", "text", "The column of its reference.", True),
+        Property("tolerance", "number", "The largest bias that does no harm.", least=0),
+    ),
 )
