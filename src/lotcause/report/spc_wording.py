@@ -9,8 +9,7 @@ from lotcause.report.wording import number
 from lotcause.schema.charts import RULES, Lines
 from lotcause.schema.names import counted, listing
 from lotcause.schema.rows import Rows
-from lotcause.spc.capability import Capability, Index
-from lotcause.spc.change import Change
+from lotcause.spc.capability import Capability, Change, Index
 from lotcause.spc.column_chart import ColumnChart
 from lotcause.spc.gauge import GaugeCheck, Slope
 

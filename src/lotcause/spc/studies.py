@@ -16,8 +16,7 @@ from lotcause.schema.names import counted, quoted
 from lotcause.schema.rows import Rows
 from lotcause.schema.selection import span
 from lotcause.spc import columns
-from lotcause.spc.capability import Capability, CapabilityError, Index, assess
-from lotcause.spc.change import Change, compare
+from lotcause.spc.capability import Capability, CapabilityError, Change, Index, assess, compare
 from lotcause.spc.subgroups import number_subgroups
 
 Limit = float | str | None
