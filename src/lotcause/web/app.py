@@ -9,7 +9,6 @@ from jinja2 import ChoiceLoader, PackageLoader
 
 from lotcause import __version__
 from lotcause.project import Project
-from lotcause.report.ledger import FAILED
 from lotcause.report.page import ENVIRONMENT, STATIC, plotly_script
 from lotcause.web import MAX_UPLOAD_MEGABYTES, answers, failures, forms, security
 from lotcause.web.jobs import Jobs
@@ -74,14 +73,14 @@ def create_app(
 
 
 def first_pages(app: Flask) -> dict[str, str]:
-    """The address of each entry of the navigation, and of the latest defect's page."""
+    """The address of each entry of the navigation, and of a batch with a cause."""
     with app.test_request_context():
         pages = {
             label: url_for(f"{views.name}.index")
             for group in NAVIGATION.values()
             for label, views in group.items()
         }
-        for latest in answers.project.search(outcome=FAILED, limit=1).rows:
+        for latest in answers.project.search(outcome="explained", limit=1).rows:
             pages = {"Batch": batches.batch_url(latest["batch"])} | pages
         return pages
 
