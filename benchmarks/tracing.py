@@ -61,7 +61,7 @@ def published(history):
     return names(discrete.trace(history, history.values.index, mine(history).claims, top=10))
 
 
-def measure(case, wanted, gcm_defects):
+def measure(case, wanted, gcm_defects, methods):
     logging.getLogger("lotcause").setLevel(logging.ERROR)
     tally = Tally()
     counted = tally.hits["pairs" if case == "two faults" else "hybrid"]
@@ -73,12 +73,11 @@ def measure(case, wanted, gcm_defects):
         diagnoses, links = tally.timed("hybrid", hybrid, history)
         tally.plants += 1
         tally.traced += len(diagnoses)
-        rankings = {
-            "hybrid": names(diagnoses),
-            "discrete": tally.timed("discrete", published, history),
-            "z-score": tally.timed("z-score", peers.z_score, history),
-            "forest + SHAP": tally.timed("forest + SHAP", peers.forest_shap, history),
-        }
+        rankings = {"hybrid": names(diagnoses)}
+        for method, peer in zip(
+            methods[1:], (published, peers.z_score, peers.forest_shap), strict=False
+        ):
+            rankings[method] = tally.timed(method, peer, history)
         recorded = [defect for defect, causes in truth.items() if causes != {UNEXPLAINED}]
         tally.faults |= {cause for defect in recorded for cause in truth[defect]}
         for defect, causes in truth.items():
@@ -134,16 +133,18 @@ def main():
     parser.add_argument("cases", nargs="*", default=list(CASES), metavar="CASE")
     parser.add_argument("--defects", type=int, default=150)
     parser.add_argument("--gcm", type=int, default=0, metavar="DEFECTS")
+    parser.add_argument("--alone", action="store_true", help="skip the peers, which take most time")
     asked = parser.parse_args()
+    methods = METHODS[: 1 if asked.alone else None]
 
-    row("Case", "Plants", "Defects", "Causes", *METHODS, "Unrecorded found", "Calibration error")
-    row(*["---"] * (6 + len(METHODS)))
+    row("Case", "Plants", "Defects", "Causes", *methods, "Unrecorded found", "Calibration error")
+    row(*["---"] * (6 + len(methods)))
     total = Tally()
-    one_case = partial(measure, wanted=asked.defects, gcm_defects=asked.gcm)
+    one_case = partial(measure, wanted=asked.defects, gcm_defects=asked.gcm, methods=methods)
     for case, tally in zip(
         asked.cases, ProcessPoolExecutor().map(one_case, asked.cases), strict=True
     ):
-        rates = [interval(tally.hits[method]) for method in METHODS]
+        rates = [interval(tally.hits[method]) for method in methods]
         unrecorded = tally.hits["hybrid, unrecorded"]
         found, error = f"{sum(unrecorded)} of {len(unrecorded)}", calibration(tally.first)[0]
         row(
@@ -166,7 +167,7 @@ def main():
     row("Method", "Defects", "Hits@1", "Misses", "CPU ms a defect", "Over hybrid's time")
     row(*["---"] * 6)
     ours = total.seconds["hybrid"] / total.traced
-    for method in (*METHODS, *["gcm"] * bool(total.hits["gcm"])):
+    for method in (*methods, *["gcm"] * bool(total.hits["gcm"])):
         hits = total.hits[method]
         each = total.seconds[method] / (len(hits) if method == "gcm" else total.traced)
         misses = len(hits) - sum(hits)
