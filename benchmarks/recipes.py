@@ -99,18 +99,19 @@ def main():
         large_plant()
         return
     headings = ["History", "With a recipe", "Hits before", "Predicted", "Observed", "Mean miss"]
-    headings += ["Least gain", "At today's scatter: predicted", "observed", "Forest"]
+    headings += ["Doubled", "At today's scatter: predicted", "observed", "Forest"]
     row(*headings, "Idle settings named", "CPU-seconds")
     row(*["---"] * (len(headings) + 2))
     for batches in (150, 1200):
         seeds = range(asked.first_seed, asked.first_seed + 10 * asked.runs, 10)
         runs = pd.DataFrame([closed_loop(seed + batches, batches) for seed in seeds]).dropna()
         runs["miss"] = (runs["predicted"] - runs["observed"]).abs()
+        gains = runs["observed"] / runs["before"]
         shares = runs.drop(columns="idle").mean().map("{:.0%}".format)
         row(
             *(batches, f"{len(runs)} of {asked.runs}"),
             *shares[["before", "predicted", "observed", "miss"]],
-            f"{(runs['observed'] / runs['before']).min():.1f} times",
+            f"in {(gains >= 2).sum()}; least {gains.min():.1f} times",
             *shares[["predicted loose", "loose", "peer"]],
             *(f"in {runs['idle'].sum()}", f"{runs['seconds'].mean():.1f}"),
         )

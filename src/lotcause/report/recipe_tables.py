@@ -26,21 +26,21 @@ def recipe_table(advice: Advice) -> Rows:
             forecast = recipe.forecasts[name]
             return _aim(forecast.expected, (forecast.low, forecast.high))
 
-        add(name, _shown(today.get(name)), cell)
+        add(name, _shown(today.get(name), 5), cell)
 
     for name in advice.matter:
         setting(name)
     for name in recipes[0].forecasts:
         quality(name)
     add("Chance", _share(advice.chance_today), lambda r: _share(r.chance))
-    add("  at today's scatter", "", lambda r: _share(r.chance_at_todays_scatter))
-    add("  if held exactly", "", lambda r: _share(r.chance_held_exactly))
+    add("Chance at today's scatter", "", lambda r: _share(r.chance_at_todays_scatter))
+    add("Chance if held exactly", "", lambda r: _share(r.chance_held_exactly))
     add("Others in spec", _share(advice.others_in_spec_today), lambda r: _share(r.others_in_spec))
     add("Past batches near", "", lambda r: f"{r.batches_near:,}")
-    add("  that met the target", "", lambda r: _share(r.met_near))
+    add("Of those, on target", "", lambda r: _share(r.met_near))
     table = [["", "Today", *(f"Recipe {n}" for n in range(1, len(recipes) + 1))], *rows]
     if len(advice.goals.directions) > 1:
-        table = [[cell.strip() for cell in column] for column in zip(*table, strict=True)]
+        table = list(map(list, zip(*table, strict=True)))
     return Rows(table[0], table[1:])
 
 

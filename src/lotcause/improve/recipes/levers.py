@@ -75,7 +75,7 @@ def lever_for(inputs: Inputs, goals: Goals, name: str) -> Lever:
     elif name in inputs.levels:
         choices = distinct[(distinct >= 0) & (counts >= _FEWEST_OF_A_LEVEL) | (distinct == today)]
     else:
-        if len(distinct) > 2:
+        if len(distinct) > 2 and high - low > 2 * step:
             low, high = math.ceil(low / step - 1e-6) * step, math.floor(high / step + 1e-6) * step
         if name in goals.bounds:
             low, high = np.clip([low, high], *goals.bounds[name])

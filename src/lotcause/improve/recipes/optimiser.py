@@ -28,7 +28,6 @@ from lotcause.schema.recipes import Advice, Forecast, Goals, Recipe, Value
 RECIPES, ON_A_FRONT = 3, 10
 _SCENARIOS_TO_SEARCH, _SCENARIOS_TO_JUDGE = 64, 1000
 _AS_GOOD = 0.05
-_WORTH_A_TRY = 0.25  # with less of a chance, a recipe that is not even expected on target is none
 _MOST_DRAWN = 600
 
 log = logging.getLogger(__name__)
@@ -57,9 +56,10 @@ def _advise(advice: Advice, inputs: Inputs, top: int | None) -> Advice:
                 responses[quality.name] = response
             elif quality.name in goals.names:
                 return replace(advice, statement=remarks.no_response(inputs, quality.name))
+    if still := [name for name in goals.directions if name not in (*responses, *inputs.values)]:
+        return replace(advice, statement=remarks.never_varied(still[0]))
     wanted = [name for name in responses if name in goals.names]
     stuck = {name: responses[name].share for name in wanted if not responses[name].trust}
-    stuck |= {n: 0.0 for n in goals.directions if n not in (*responses, *inputs.values)}
     if stuck and (stuck.keys() >= set(wanted) or stuck.keys() & goals.directions.keys()):
         return replace(advice, verdict="not predictable", statement=remarks.unpredictable(stuck))
     advice = replace(advice, verdict="out of reach")
@@ -77,7 +77,7 @@ def _advise(advice: Advice, inputs: Inputs, top: int | None) -> Advice:
     past = {name: drawn[name].tolist() for name in (*responses, *prescribed) if name in drawn}
     advice = replace(advice, matter=prescribed, past=past)
     best = found[0]
-    if (missed := _missed(goals, best)) and (best.chance or 0) < _WORTH_A_TRY:
+    if (missed := _missed(goals, best)) and (best.chance or 0) < remarks.WORTH_A_TRY:
         return replace(advice, statement=remarks.out_of_reach(missed, best))
     advice = replace(advice, verdict="found", recipes=found)
     notes = [*advice.notes, *remarks.on_recipes(advice, inputs, space, stuck)]

@@ -12,6 +12,7 @@ from lotcause.improve.recipes.space import Space
 from lotcause.schema.names import counted, listing, quoted
 from lotcause.schema.recipes import Advice, Recipe
 
+WORTH_A_TRY = 0.25  # with less of a chance, a recipe that is not even expected on target is none
 _NOTABLE = 0.1  # a difference in chance that is worth a remark
 
 
@@ -25,7 +26,11 @@ def too_few(count: int, what: str) -> str:
 def no_response(inputs: Inputs, quality: str) -> str:
     if (count := int(inputs.batches.column(quality)[inputs.own].count())) < FEWEST_RESULTS:
         return too_few(count, f"{quoted(quality)} result")
-    return f"There is no recipe: every batch has had the same {quoted(quality)}."
+    return never_varied(quality)
+
+
+def never_varied(name: str) -> str:
+    return f"There is no recipe: every batch has had the same {quoted(name)}."
 
 
 def unpredictable(shares: Mapping[str, float]) -> str:
@@ -112,8 +117,10 @@ def _on_chances(advice: Advice) -> Iterator[str]:
     least = min(recipe.chance or 0 for recipe in advice.recipes)
     if goals.directions and least < goals.chance - 0.015:
         yield f"The chance of {goals.chance:.0%} cannot be reached, so a recipe has {least:.0%}."
+    elif best.chance < WORTH_A_TRY:
+        yield "The target cannot be reached reliably: results scatter too widely for its window."
     elif best.chance < 0.5:
-        yield "The target cannot be reached reliably: even the best recipe mostly misses it."
+        yield "Even the best recipe misses the target in most batches."
     if not goals.directions and best.chance <= (advice.chance_today or 0) + 0.02:
         yield "No recipe is clearly better than today's practice."
     elif best.chance - best.chance_at_todays_scatter >= _NOTABLE:

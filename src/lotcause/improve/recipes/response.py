@@ -84,6 +84,7 @@ def fit_response(inputs: Inputs, quality: Quality) -> Response | None:
     surface = fitter.fit_all(response, weights)
     tested, predicted, moved = fitter.hold_out(response, weights)
     share, trust = judge(response[tested] - predicted + moved, moved, fitter.groups[tested])
+    trust *= not surface.inputs.isdisjoint(inputs.settings)
     predicted -= (1 - trust) * moved
     usual = {name: float(np.median(inputs.usual[name][inputs.recent])) for name in inputs.settings}
     usual |= {

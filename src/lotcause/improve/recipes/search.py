@@ -16,6 +16,7 @@ _LARGEST_GRID = 3000
 _PAST_TRIED = 500
 _POPULATION = 64
 _GENERATIONS = 40
+_SHARING = 8
 _CROSSOVER = 0.8
 _NEARLY_AS_GOOD = 0.2
 _MOST_GROUPED = 200
@@ -86,8 +87,9 @@ def _explore(merit: Merit, weights: Floats) -> tuple[Floats, Scores]:
     """All that were tried inside the data, with their scores."""
     space = merit.space
     grids = [lever.grid(_GRID_STEPS) for lever in space.levers]
-    past = space.past[sample(np.arange(len(space.past)), _PAST_TRIED)]
-    points = space.snapped(np.vstack([space.today, past]))
+    past = np.unique(space.snapped(space.past), axis=0)
+    past = past[sample(np.arange(len(past)), _PAST_TRIED)]
+    points = np.vstack([space.snapped(space.today[None]), past])
     small = math.prod(map(len, grids)) <= _LARGEST_GRID
     points = np.unique(np.vstack([points, *product(*grids)]) if small else points, axis=0)
     scores = merit(points)
@@ -104,7 +106,7 @@ def _evolve(merit: Merit, points: Floats, scores: Scores, weights: Floats) -> tu
     members = order[
         np.arange(size), np.arange(size) % min(len(points), size // len(weights.T) ** 2)
     ]
-    for _ in range(_GENERATIONS + 2 * points.shape[1]):
+    for generation in range(_GENERATIONS + 2 * points.shape[1]):
         worths = _weighed(scores, weights, _ideal(scores))
         leaders = np.argsort(-worths[:, members], axis=1, kind="stable")
         leader = points[members[leaders[np.arange(size), rng.integers(size // 8, size=size)]]]
@@ -116,6 +118,8 @@ def _evolve(merit: Merit, points: Floats, scores: Scores, weights: Floats) -> tu
         scores = Scores(*map(np.concatenate, zip(scores, merit(tried), strict=True)))
         worths = np.take_along_axis(_weighed(scores, weights, _ideal(scores)), rivals, axis=1)
         members = rivals[np.arange(size), worths.argmax(axis=1)]
+        if weights.shape[1] > 1 and generation % _SHARING == 0:  # along a front, finds are shared
+            members = _weighed(scores, weights, _ideal(scores)).argmax(axis=1)
     return points, scores
 
 

@@ -14,7 +14,7 @@ from lotcause.schema.recipes import Goals
 _FEWEST_NEAR = 5
 # The share of past batches that count as inside. A search finds the thinnest part of whatever it
 # is allowed, so this is far stricter than the test that `predict` applies.
-_INSIDE = 0.8
+_INSIDE = (0.8, 0.9)  # by the nearest batch, and by the fifth
 _ALWAYS_NEAR = 0.25  # in spreads
 _ORDINARY = 4.0
 _LEAST_VARIANCE = 0.002
@@ -36,6 +36,8 @@ class Space:
         self.past = np.column_stack([inputs.values[name][self.rows] for name in self.names])
         self.today = np.array([lever.today for lever in self.levers])
         self._whiten = self._whitening()
+        self.leeway = (1 / np.linalg.norm(self._whiten, axis=1)).clip(max=1)
+        """For each lever, the share of its spread that it has had with the others held still."""
         places = self.scaled(self.past) @ self._whiten
         self._batches = NearestNeighbors(algorithm="brute").fit(places)
         distinct = np.unique(places, axis=0)  # a repeat says nothing of what lies around it
@@ -44,7 +46,7 @@ class Space:
             index = NearestNeighbors(n_neighbors=fewest + 1).fit(distinct)
             gaps = index.kneighbors(distinct[sample(np.arange(len(distinct)), 1000)])[0][:, 1:]
         gaps[gaps > _LEVELS_APART / 2] = 0
-        self._reach = np.quantile(gaps[:, [0, -1]], _INSIDE, axis=0).clip(_ALWAYS_NEAR)
+        self._reach = np.quantile(gaps[:, [0, -1]], _INSIDE, axis=0).diagonal().clip(_ALWAYS_NEAR)
         """How far the nearest past batch may be, and how far the fifth."""
 
     def snapped(self, points: Floats) -> Floats:

@@ -16,7 +16,7 @@ from lotcause.improve.recipes.terms import Shapes, Term, Values, bases
 from lotcause.inference.arrays import Floats, Indices
 
 _PRIORS = np.logspace(-3, 7, 21)  # a weight's variance, over that of the noise
-_EVIDENCE = 1.0  # the log Bayes factor that a term needs, beyond the log of the number tried
+_EVIDENCE = 2.0  # the log Bayes factor that a term needs, beyond the log of the number tried
 _MOST_TERMS = 45
 _MOST_PAIRED = 8
 _MOST_PRODUCTS = 20

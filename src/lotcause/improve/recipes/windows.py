@@ -4,12 +4,13 @@ import numpy as np
 
 from lotcause.improve.recipes.levers import WINDOW_SPREADS, Lever
 from lotcause.improve.recipes.merit import WINDOW_COST
+from lotcause.improve.recipes.space import Space
 from lotcause.improve.recipes.trial import Trial
 from lotcause.inference.arrays import Floats
 from lotcause.schema.recipes import Goals, Window
 
 _SHARES = np.geomspace(0.005, 1, 16)
-_AT_AN_EDGE = 0.05  # in spreads
+_AT_AN_EDGE = 0.1  # of the usual spread
 
 
 def affordable_scatter(trial: Trial, point: Floats) -> Floats:
@@ -30,7 +31,9 @@ def affordable_scatter(trial: Trial, point: Floats) -> Floats:
 
     best = success(least[None])[0] + 1e-300
     losses = np.zeros((len(free), len(_SHARES)))
-    sizes = [np.maximum(_SHARES * _widest(levers[at], point[at], goals), least[at]) for at in free]
+    sizes = [
+        np.maximum(_SHARES * _widest(trial.space, at, point[at], goals), least[at]) for at in free
+    ]
     for row, at in enumerate(free):
         scatters = np.tile(least, (len(_SHARES), 1))
         scatters[:, at] = sizes[row]
@@ -53,7 +56,9 @@ def window(lever: Lever, aim: float, scatter: float, bounds: Window | None) -> t
     return low, high
 
 
-def _widest(lever: Lever, aim: float, goals: Goals) -> float:
+def _widest(space: Space, at: int, aim: float, goals: Goals) -> float:
     """A window stays within past practice, and gives away nothing that was to be saved."""
+    lever = space.levers[at]
     room = min(aim - lever.ever[0], lever.ever[1] - aim) * (lever.name not in goals.directions)
-    return float(np.clip(room / WINDOW_SPREADS, _AT_AN_EDGE * lever.spread, lever.spread))
+    usual = space.leeway[at] * lever.spread
+    return float(np.clip(room / WINDOW_SPREADS, _AT_AN_EDGE * usual, usual))
