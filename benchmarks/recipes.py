@@ -69,21 +69,39 @@ def closed_loop(seed, batches):
     return found
 
 
+def plain_history(settings, results):
+    values = pd.DataFrame(settings).add_prefix("x")
+    step = {"name": "make", "settings": list(values)}
+    plant = Plant(name="plain", batch="id", steps=[step], qualities=[{"name": "y"}])
+    return BatchTable(plant, values.assign(y=results))
+
+
+def false_recipes(seeds, drifting):
+    """Ten settings that have no effect. They and the quality are noise, or wander at random."""
+    found = 0
+    for seed in seeds:
+        noise = np.random.default_rng(seed).normal(size=(300, 12))
+        series = noise.cumsum(axis=0) if drifting else noise
+        history = plain_history(series[:, :10], results := series[:, 10] + noise[:, 11])
+        found += bool(optimise(history, Goals({"y": (np.median(results), None)})).recipes)
+    return found
+
+
 def large_plant(batches=100_000, settings=100):
     rng = np.random.default_rng(0)
-    values = pd.DataFrame(rng.normal(size=(batches, settings))).add_prefix("x")
+    values = rng.normal(size=(batches, settings))
 
     def make(x):
         signal = 100 + x[:, :12] @ np.linspace(4, 1, 12) - 2 * x[:, 12] ** 2 + x[:, 0] * x[:, 1]
         return signal + rng.normal(0, 2, len(x))
 
-    step = {"name": "make", "settings": list(values)}
-    plant = Plant(name="large", batch="id", steps=[step], qualities=[{"name": "y"}])
-    history = BatchTable(plant, values.assign(y=make(values.to_numpy())))
+    history = plain_history(values, make(values))
     started = time.process_time()
     advice = optimise(history, Goals({"y": (106, 114)}))
     seconds, (aims, scatter) = time.process_time() - started, followed(advice, advice.recipes[0])
-    again = values[:FRESH].assign(**{n: rng.normal(aims[n], scatter[n], FRESH) for n in aims})
+    again = history.values[:FRESH].assign(
+        **{n: rng.normal(aims[n], scatter[n], FRESH) for n in aims}
+    )
     observed = pd.Series(make(again.to_numpy())).between(106, 114).mean()
     print(f"{seconds:.1f} CPU-seconds. {len(aims)} settings are prescribed, and 13 matter.")
     print(f"{advice.statement} Observed: {observed:.0%}.")
@@ -115,6 +133,9 @@ def main():
             *shares[["predicted loose", "loose", "peer"]],
             *(f"in {runs['idle'].sum()}", f"{runs['seconds'].mean():.1f}"),
         )
+    seeds = range(asked.first_seed, asked.first_seed + 30)
+    for kind, drifting in (("noise", False), ("drift", True)):
+        print(f"Recipes from {kind} alone: {false_recipes(seeds, drifting)} of {len(seeds)}")
 
 
 if __name__ == "__main__":

@@ -115,7 +115,7 @@ def test_a_verdict_is_aimed_at_a_pass(rng, heat):
 
 
 def test_bounds_hold_from_the_plant_and_the_command(rng, heat):
-    columns = {"heat": heat, "idle": rng.uniform(0, 10, N), "y": heat + rng.normal(0, 1, N)}
+    columns = {"heat": heat, "idle": np.arange(N) % 11.0, "y": heat + rng.normal(0, 1, N)}
     history = plant(columns, bounds={"heat": (0, 190), "idle": (8, np.inf)})
     assert advise(history, high="y").recipes[0].settings == {"heat": 190, "idle": 8}
     best = advise(history, high="y", bounds={"heat": "..170"}).recipes[0]

@@ -138,10 +138,10 @@ def _on_specifications(advice: Advice, inputs: Inputs) -> Iterator[str]:
                 f"With recipe {number} the other qualities will not stay in specification: "
                 f"{recipe.others_in_spec:.0%} of batches will, against {today:.0%} today."
             )
-    best = advice.recipes[0]
     for quality in inputs.batches.plant.qualities:
-        if quality.name in advice.goals.names and quality.name in best.forecasts:
+        if (name := quality.name) in advice.goals.names and not quality.bad:
             limits = inputs.batches.results(quality).iloc[inputs.recent]
-            low, high = limits["lower"].min(), limits["upper"].max()
-            if np.less(expected := best.outcome(quality.name), low) or expected > high:
-                yield f"Recipe 1 puts {quoted(quality.name)} outside its own specification."
+            expected = np.array([recipe.outcome(name) for recipe in advice.recipes])
+            outside = (expected < limits["lower"].min()) | (expected > limits["upper"].max())
+            if numbers := (np.flatnonzero(outside) + 1).tolist():
+                yield f"{quoted(name)} leaves its own specification with recipe {listing(numbers)}."

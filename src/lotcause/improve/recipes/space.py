@@ -46,7 +46,9 @@ class Space:
             index = NearestNeighbors(n_neighbors=fewest + 1).fit(distinct)
             gaps = index.kneighbors(distinct[sample(np.arange(len(distinct)), 1000)])[0][:, 1:]
         gaps[gaps > _LEVELS_APART / 2] = 0
-        self._reach = np.quantile(gaps[:, [0, -1]], _INSIDE, axis=0).diagonal().clip(_ALWAYS_NEAR)
+        edges = np.quantile(gaps[:, [0, -1]], _INSIDE, axis=0).diagonal()
+        # Faults are far from everything, and where they are many they must not set the edge.
+        self._reach = np.minimum(edges, 2 * np.median(gaps[:, -1]) or np.inf).clip(_ALWAYS_NEAR)
         """How far the nearest past batch may be, and how far the fifth."""
 
     def snapped(self, points: Floats) -> Floats:

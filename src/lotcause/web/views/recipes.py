@@ -25,6 +25,8 @@ def index() -> ResponseReturnValue:
         "recipes.html",
         plant=plant,
         early=[step.name for step in plant.early_steps],
+        limited=any(map(forms.named, ("fix", "bound", "hold")))
+        or not forms.named("direction").keys().isdisjoint(plant.settings),
         advice=advice,
         sections=[advice_section(advice, plant)] if advice else [],
         adopted={each.recipe.name: review_section(each) for each in project.recipes()},
