@@ -1,51 +1,51 @@
-"""Wall time and peak memory of the commands, beside stock tools on the same files.
+"""Wall time of every command, of the same call in Python, and of each web page, on either store.
 
-A FOLDER holds batches.csv and plant.toml. Without one, a simulated mill is measured at three
-sizes, and a line of 980 parameters. Peak memory needs a POSIX system.
+A PLANT is a number of simulated coils, `wide` for 3,000 batches of 1,008 parameters, or a folder
+with batches.csv and plant.toml, of which only `run` is timed. Peak memory needs a POSIX system.
 """
 
 import argparse
-import hashlib
+import logging
 import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from statistics import median
+from tempfile import TemporaryDirectory
 
 from benchmarks import peers
-from benchmarks.tracing import row
+from benchmarks.jobs import jobs, write_files
+from benchmarks.pages import LOTCAUSE, time_pages
+from benchmarks.tracing import FIRST_SEED, row
 from lotcause import Project
 from lotcause.simulate.cases import mill
 from lotcause.simulate.line import random_line
 from lotcause.simulate.process import simulate
 
 MOST_CELLS_FOR_THE_PEER = 1_000_000
-QUESTION = "MATCH (:Result)-[:LIKELY_CAUSE {rank: 1}]->(p:Parameter) RETURN p.name, count(*)"
 # A child's peak memory starts from its parent's, so a small process starts the command.
 MEASURE = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, "
-    "stderr=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+    "import resource, subprocess, sys; "
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 
 
 def command(store, *arguments):
-    """Seconds, peak megabytes, and a digest of what was printed."""
-    lotcause = [sys.executable, "-m", "lotcause", *map(str, arguments)]
-    environment = {**os.environ, "LOTCAUSE_STORE": str(store)}
-    with TemporaryFile() as printed:
-        start = time.perf_counter()
-        peak = subprocess.run(
-            [sys.executable, "-c", MEASURE, *lotcause],
-            stdout=printed,
-            stderr=subprocess.PIPE,
-            env=environment,
-            check=True,
-        ).stderr
-        seconds = time.perf_counter() - start
-        printed.seek(0)
-        return seconds, int(peak) / 1024, hashlib.file_digest(printed, "sha256").digest()
+    """Seconds, and peak megabytes."""
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURE, *LOTCAUSE, *map(str, arguments)],
+        env={**os.environ, "LOTCAUSE_STORE": str(store)},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start, int(done.stdout) / 1024
 
 
 def wall(work, *arguments):
@@ -54,45 +54,95 @@ def wall(work, *arguments):
     return time.perf_counter() - start
 
 
-def measure(name, folder, scratch):
-    files = folder / "batches.csv", "--plant", folder / "plant.toml"
-    store, csv = scratch / "steps", ("--format", "csv")
-    ingest, trace = command(store, "ingest", *files), command(store, "trace", *csv)
-    again, query = command(store, "trace", *csv), command(store, "query", QUESTION)
-    run = command(scratch / "run", "run", *files, *csv)
-    project = Project(scratch / "python")
-    python = wall(project.ingest, files[0], files[2]) + wall(project.trace)
-    history, _ = project._knowledge()
-    peer = wall(peers.forest_shap, history) if history.values.size < MOST_CELLS_FOR_THE_PEER else 0
-    row(
-        f"{name}: {len(history):,} by {len(history.plant.parameters)}",
-        *(f"{seconds:.1f}" for seconds in (ingest[0], trace[0], python, run[0], query[0])),
-        f"{max(ingest[1], trace[1], run[1]):,.0f}",
-        f"{peer:.1f} ({peer / run[0]:.1f} times `run`)" if peer else "not run",
-        "yes" if trace[2] == again[2] else "NO",
+def python(*arguments):
+    quietly = {"stdout": subprocess.DEVNULL, "check": True}
+    return median(
+        wall(lambda: subprocess.run([sys.executable, *arguments], **quietly)) for _ in range(5)
     )
+
+
+def simulated(plant):
+    if plant == "wide":
+        return simulate(random_line(FIRST_SEED, 72), 3060, seed=FIRST_SEED, blanks=0.02)
+    return mill(FIRST_SEED, int(plant) * 102 // 100)
+
+
+def measure(plant, empty_store, folder, only):
+    """The name of each figure, and its text."""
+    store = empty_store()
+    project = Project(store)
+    if Path(plant).is_dir():
+        seconds, peak = command(
+            store, "run", Path(plant, "batches.csv"), "--plant", Path(plant, "plant.toml")
+        )
+        yield "`run`", f"{seconds:.1f}"
+        yield from beside_run(project, seconds, peak)
+        return
+    write_files(simulation := simulated(plant), folder)
+    for job in jobs(simulation, folder):
+        if only and job.name not in ("run", *only):
+            continue
+        seconds, peak = command(store, *job.arguments)
+        called = f" ({wall(job.call, project):.2f})" if job.call else ""
+        yield f"`{job.name}`", f"{seconds:.1f}{called}"
+        if job.name == "run":
+            yield from beside_run(project, seconds, peak)
+        if job.name == "trace BATCH":
+            yield "Over importing pandas", f"{seconds / python('-c', 'import pandas'):.1f}"
+    if not only:
+        pages = time_pages(store)
+        slowest = max(pages, key=pages.get)
+        yield "Web pages, median ms", f"{median(pages.values()):.0f}"
+        yield "The slowest, ms", f"{pages[slowest]:.0f} ({slowest})"
+        yield "`import`", f"{command(empty_store(), 'import', folder / 'all.zip')[0]:.1f}"
+        files = folder / "batches.csv", folder / "plant.toml"
+        seconds, _ = command(empty_store(), "ingest", files[0], "--plant", files[1])
+        yield "`ingest`", f"{seconds:.1f} ({wall(Project(empty_store()).ingest, *files):.2f})"
+
+
+def beside_run(project, seconds, peak):
+    yield "Its peak MB", f"{peak:,.0f}"
+    history, _ = project._knowledge()
+    if history.values.size < MOST_CELLS_FOR_THE_PEER:
+        yield "Forest + SHAP, over `run`", f"{wall(peers.forest_shap, history) / seconds:.1f}"
+
+
+@contextmanager
+def stores(kind, scratch):
+    """A function that gives an empty store."""
+    with ExitStack() as stack:
+        if kind == "embedded":
+            yield lambda: stack.enter_context(TemporaryDirectory(dir=scratch))
+            return
+        from tests.neo4j_server import LocalServer
+
+        server = stack.enter_context(LocalServer(scratch / "neo4j", "4g"))
+        os.environ.update(server.environment)
+        yield lambda: server.empty() or server.url
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
-    folders = parser.parse_args().folders
-    row(
-        *("Batches by parameters", "`ingest` s", "`trace` s", "Both in Python s", "`run` s"),
-        *("`query` s", "Peak MB", "Forest + SHAP s", "Same output twice"),
+    parser.add_argument(
+        "plants", nargs="*", default=["1000", "10000", "100000", "wide"], metavar="PLANT"
     )
-    row(*["---"] * 9)
-    for folder in folders:
-        with TemporaryDirectory() as scratch:
-            measure(folder.name, folder, Path(scratch))
-    plants = [
-        *(("simulated mill", lambda n=n: mill(2001, n)) for n in (1_000, 10_000, 100_000)),
-        ("simulated line", lambda: simulate(random_line(2001, 70), 3000, seed=2001, blanks=0.02)),
-    ]
-    for name, make in () if folders else plants:
-        with TemporaryDirectory() as scratch:
-            make().write(Path(scratch))
-            measure(name, Path(scratch), Path(scratch))
+    parser.add_argument("--store", choices=["embedded", "neo4j"], action="append")
+    parser.add_argument("--only", action="append", metavar="JOB", help="this, after `run`")
+    asked = parser.parse_args()
+    logging.getLogger("lotcause").setLevel(logging.ERROR)
+    print(f"--help: {python('-m', 'lotcause', '--help'):.2f} s")
+    for kind in asked.store or ("embedded", "neo4j"):
+        figures = defaultdict(dict)
+        with TemporaryDirectory() as scratch, stores(kind, Path(scratch)) as empty_store:
+            for plant in asked.plants:
+                with TemporaryDirectory() as folder:
+                    for name, text in measure(plant, empty_store, Path(folder), asked.only):
+                        print(kind, plant, name, text, file=sys.stderr)
+                        figures[name][plant] = text
+        row(kind, *(Path(plant).name for plant in asked.plants))
+        row(*["---"] * (1 + len(asked.plants)))
+        for name, texts in figures.items():
+            row(name, *(texts.get(plant, "") for plant in asked.plants))
 
 
 if __name__ == "__main__":
