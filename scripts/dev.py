@@ -70,6 +70,9 @@ def test(arguments):
         run("ruff", "format", "--check")
         run("mypy")
         run("lint-imports")
+        run("python", "-m", "compileall", "-q", "src")  # many tests start Python anew
+        os.environ["OMP_NUM_THREADS"] = "1"  # the workers already fill the cores
+        arguments = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"]
     run("pytest", *arguments)
 
 

@@ -11,6 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel, one worker has the one Neo4j, and a module's fixtures are built once."""
+    for item in items:
+        on_neo4j = "neo4j" in item.nodeid or "neo4j_server" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("neo4j" if on_neo4j else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     folder = os.environ.get("LOTCAUSE_TEST_DATA")

@@ -10,6 +10,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+PAGES = """
+from lotcause.web.app import create_app
+get = create_app("lotcause-demo/lotcause.graph").test_client().get
+for address in ("/", "/query", "/static/app.css", "/shared/figures.js"):
+    assert get(address).status_code == 200, address
+"""
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +41,7 @@ def git_url(_):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_install_runs_the_demo(programs, source, tmp_path):
+def test_an_install_runs_the_demo_and_the_web_app(programs, source, tmp_path):
     into = ["--python", programs / "python"]
     pip(*into, "uninstall", "--yes", "lotcause")
     pip(
@@ -46,6 +52,7 @@ def test_an_install_runs_the_demo(programs, source, tmp_path):
         ROOT / "requirements.lock",
         source(tmp_path),
     )
-    demo = [programs / "lotcause", "demo", "--batches", "2000", "--format", "json"]
+    demo = [programs / "lotcause", "demo", "--batches", "1500", "--format", "json"]
     printed = subprocess.run(demo, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout
     assert json.loads(printed)["hits_at_1"] > 0.9
+    subprocess.run([programs / "python", "-c", PAGES], cwd=tmp_path, check=True)
