@@ -62,7 +62,7 @@ def test_the_luckiest_of_many_equal_candidates_is_not_flattered():
         guesses = dict(zip(candidates, rng.normal(size=(30, 50)), strict=True))
 
         def predict(blend, guesses=guesses):
-            return guesses[blend[0][0]]
+            return guesses[blend[0][0]] if blend else np.ones(50)
 
         trial = SimpleNamespace(actual=np.zeros(50), folds=np.arange(50) % 5, tests=range(5))
         trial.predict, trial.errors = predict, lambda blend, guess=predict: guess(blend) ** 2

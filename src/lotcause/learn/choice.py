@@ -10,7 +10,8 @@ from lotcause.learn.arrays import Floats, Indices
 from lotcause.learn.validation import Trial
 from lotcause.schema.models import STACKING, Blend, Candidate
 
-_NEGLIGIBLE = 0.02  # of the squared error: no reason for a model that is harder to trust
+# A step under both of these is no reason for a model that is harder to trust.
+_OF_THE_ERROR, _OF_THE_GAIN = 0.05, 0.2
 _MOST_STACKED = 3
 
 Folds = frozenset[int]
@@ -30,15 +31,24 @@ class Choice:
         self.blend = cache(self._blend)
 
     def winner(self, folds: Folds) -> str:
-        """The simplest family that is within one standard error of the best (Breiman's rule)."""
+        """The simplest family that is within one standard error of the best (Breiman's rule).
+
+        A stack is held against the best single family, since it differs from its own members too
+        steadily for any of them to seem within noise of it.
+        """
         rows = self._rows(folds)
         errors = [(self.held_out(name, folds) - self._trial.actual) ** 2 for name in self.families]
         groups = np.unique(self._groups[rows], return_inverse=True)[1]
         losses = np.array([np.bincount(groups, each[rows]) for each in errors])
-        best = losses[losses.sum(axis=1).argmin()]
-        noise = (losses - best).std(axis=1) * np.sqrt(len(best))
-        close = (losses - best).sum(axis=1) <= np.maximum(noise, _NEGLIGIBLE * best.sum())
-        return self.families[close.argmax()]
+        totals = losses.sum(axis=1)
+        best = totals[:-1].argmin()
+        noise = (losses - losses[best]).std(axis=1) * np.sqrt(losses.shape[1])
+        gained = self._trial.errors([])[rows].sum() - totals[best]
+        noise = np.maximum(noise, min(_OF_THE_ERROR * totals[best], _OF_THE_GAIN * gained))
+        if totals[-1] < totals[best] - noise[-1]:
+            return STACKING
+        close = np.argmax(totals <= totals[best] + noise)
+        return self.families[np.argmax(totals <= totals[close])]
 
     def held_out(self, family: str, folds: Folds) -> Floats:
         return self._in_turn(partial(self.blend, family), folds)

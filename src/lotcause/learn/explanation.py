@@ -75,7 +75,8 @@ def effects(final: Training, blend: Blend, factors: Sequence[Factor]) -> tuple[l
             moved = inputs.iloc[np.tile(rows, len(values))].copy()
             moved[factor.name] = np.repeat(values, len(rows))
             predicted = final.predict(blend, final.prepare(moved)).reshape(len(values), -1)
-            found.append(Effect(factor.name, values.tolist(), predicted.mean(axis=1).tolist()))
+            if np.ptp(means := predicted.mean(axis=1)):  # else only its being blank counts
+                found.append(Effect(factor.name, values.tolist(), means.tolist()))
     return found, product
 
 

@@ -77,7 +77,8 @@ class Yardstick:
             return None
         if within is not None and within <= _WORTH_HAVING:
             return "products only"
-        return "predictive" if sure else "uncertain"
+        ends = score(self._actual, predicted[self._rows], self._groups).r2_interval
+        return "predictive" if sure and ends and ends[0] > 0 else "uncertain"
 
     def _centred(self, values: Floats) -> Floats:
         means = np.bincount(self._products, values) / np.bincount(self._products)

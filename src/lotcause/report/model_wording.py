@@ -12,7 +12,7 @@ MOST_FACTORS = 12
 OUTDATED = "The data has changed since this model was chosen. Run `lotcause model` to choose anew."
 _TESTED = {
     "time order": "in time order, each period by models of the batches before it",
-    "stretches of the file": "in stretches of the file, since neighbours give each other away",
+    "stretches of the file": "in stretches of the file (neighbours give each other away)",
     "random": "in random folds",
 }
 
@@ -20,7 +20,7 @@ _TESTED = {
 def caution(model: QualityModel) -> str:
     """What must be said wherever the model is used; nothing for a model that predicts."""
     if model.verdict == "uncertain":
-        return "The model looks better than the mean, but with so little data that may be luck."
+        return "The model looks better than the mean, but by a margin that may be luck."
     if model.verdict == "products only":
         kept = "" if model.blend else ", so that is what is predicted"
         return (
@@ -70,7 +70,7 @@ def figures(score: Score) -> list[tuple[str, str, str]]:
         return number(value, 3)
 
     return [
-        (name, text(value), " to ".join(map(text, ends or ())))
+        (name, text(value), " to ".join(map(text, ends)) if ends else "no interval")
         for name, text, value, ends in (
             ("R²", r2_text, score.r2, score.r2_interval),
             ("MAE", error_text, score.mae, score.mae_interval),
@@ -79,10 +79,10 @@ def figures(score: Score) -> list[tuple[str, str, str]]:
     ]
 
 
-def comparison_rows(model: QualityModel) -> Rows:
+def comparison_rows(model: QualityModel, space: str = " ") -> Rows:
     rows = []
     for each in model.compared:
-        cells = [f"{value} ({ends})" if ends else value for _, value, ends in figures(each.score)]
+        cells = [f"{value} ({ends})".replace(" ", space) for _, value, ends in figures(each.score)]
         seen = min((member.most_rows for member, _ in each.blend), default=model.batches)
         remarks = {
             "kept": each.family == model.best,

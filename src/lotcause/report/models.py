@@ -18,8 +18,7 @@ def model_section(model: QualityModel, plant: Plant) -> Section:
     tone: Tone = "good" if model.verdict == "predictive" else "warning"
     headlines = [Headline("Kept", model.best, model.verdict, tone)]
     headlines += [
-        Headline(name, value, ends and f"95%: {ends}")
-        for name, value, ends in wording.figures(model.score)
+        Headline(name, value, f"95%: {ends}") for name, value, ends in wording.figures(model.score)
     ]
     if (within := model.r2_within_products) is not None:
         headlines.insert(2, Headline("R² within a product", wording.r2_text(within)))
@@ -32,7 +31,7 @@ def model_section(model: QualityModel, plant: Plant) -> Section:
         "fit": _reliability(model) if model.pass_fail else _against_actual(model, unit),
         "ranking": _ranking(model) if model.factors else None,
         "effects": [_effect(effect, model, plant) for effect in model.effects],
-        "comparison": wording.comparison_rows(model),
+        "comparison": wording.comparison_rows(model, space="\N{NO-BREAK SPACE}"),
     }
     return Section(f"Model of {model.quality}", "model.html", context)
 
