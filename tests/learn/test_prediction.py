@@ -52,8 +52,9 @@ def test_a_column_that_the_model_passed_over_can_still_put_a_row_outside(few_fam
     assert never_moved == "x2 is 6, and the data has 5 to 5"
 
 
-def test_too_few_settings_give_no_interval_rather_than_a_false_one(few_families, caplog):
+def test_too_few_settings_claim_only_the_coverage_that_they_allow(few_families, caplog):
     frame = columns(12)
     [found] = predict(frame, frame[:1], coverage=0.99)
-    assert (found.lower, found.upper) == (None, None)
-    assert "0.92 at most" in caplog.text
+    assert found.coverage == pytest.approx(12 / 13, abs=0.001)
+    assert 1 < found.upper - found.predicted < 4
+    assert "cover only 0.923" in caplog.text

@@ -56,6 +56,7 @@ class Predictor:
     ) -> list[Prediction]:
         """`rows` is indexed by row number, and has at least the columns that the model `needs`."""
         model, history = self.model, self.examples.inputs
+        coverage = self._attainable(coverage)
         whole = rows.reindex(columns=history.columns).astype(history.dtypes)
         with repeatable():
             predicted = self._training.predict(model.blend, self._training.prepare(whole))
@@ -79,9 +80,6 @@ class Predictor:
             return [(None, None, outcome) for outcome in found]
         clues = self._clues(tested.inputs, self._held_out), self._clues(inputs, predicted)
         reach = conformal.half_widths(tested.actual - self._held_out, groups, *clues, coverage)
-        if not np.isfinite(reach).all():
-            self._warn_of_too_few(len(np.unique(groups)), coverage)
-            return [(None, None, None)] * len(inputs)
         ends = np.column_stack([predicted - reach, predicted + reach]).tolist()
         return [(lower, upper, None) for lower, upper in ends]
 
@@ -105,10 +103,14 @@ class Predictor:
                 reasons[row] = reasons[row] or [reason]
         return ["; ".join(each) for each in reasons]
 
-    def _warn_of_too_few(self, groups: int, coverage: float) -> None:
+    def _attainable(self, coverage: float) -> float:
+        """With too few settings, the largest error seen is all that there is to go on."""
+        count = len(np.unique(self.examples.groups[self._tested]))
+        if self.examples.pass_fail or coverage <= count / (count + 1):
+            return coverage
+        most = math.floor(1000 * count / (count + 1)) / 1000
         log.warning(
-            "%s has no intervals: %d distinct settings were tested, too few for --coverage %g. "
-            "They allow %g at most.",
-            *(quoted(self.model.quality), groups, coverage),
-            math.floor(100 * groups / (groups + 1)) / 100,
+            "The intervals of %s cover only %g: %d distinct settings were tested, too few for %g.",
+            *(quoted(self.model.quality), most, count, coverage),
         )
+        return most

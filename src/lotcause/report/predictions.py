@@ -19,11 +19,12 @@ _MOST_POINTS = 400
 def describe_predictions(predictions: Sequence[Prediction]) -> str:
     rows = {each.row for each in predictions}
     outside = {each.row for each in predictions if each.outside}
-    said = f"Predicted {counted(len(rows), 'row')}."
-    if any(each.outcome or each.upper is not None for each in predictions):
-        what = "outcomes" if all(each.outcome for each in predictions) else "intervals"
-        share = percent(predictions[0].coverage, 1).replace(".0%", "%")
-        said += f" The {what} cover {share} of batches like those in the store."
+    what = "outcomes" if all(each.outcome for each in predictions) else "intervals"
+    share = percent(min(each.coverage for each in predictions), 1).replace(".0%", "%")
+    said = (
+        f"Predicted {counted(len(rows), 'row')}. "
+        f"The {what} cover {share} of batches like those in the store."
+    )
     if outside:
         said += f" Do not rely on the {counted(len(outside), 'row')} outside the data."
     return said
