@@ -83,7 +83,7 @@ def comparison_rows(model: QualityModel, space: str = " ") -> Rows:
     rows = []
     for each in model.compared:
         cells = [f"{value} ({ends})".replace(" ", space) for _, value, ends in figures(each.score)]
-        seen = min((member.most_rows for member, _ in each.blend), default=model.batches)
+        seen = max((member.most_rows for member, _ in each.blend), default=model.batches)
         remarks = {
             "kept": each.family == model.best,
             "tuned further": each.tuned_further,
