@@ -110,7 +110,7 @@ def large_plant(batches=100_000, settings=100):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=15)
-    parser.add_argument("--first-seed", type=int, default=7000)
+    parser.add_argument("--first-seed", type=int, default=8000)
     parser.add_argument("--large", action="store_true")
     asked = parser.parse_args()
     if asked.large:
