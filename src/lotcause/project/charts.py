@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from lotcause.errors import InputError
@@ -74,7 +75,9 @@ class Charts(Measurements):
         design = replace(design, by=split_by(table, source))
         check_baseline(origin := Baseline(baseline, clean, textbook, center, sigma), design)
         anew = freeze or origin != Baseline()
-        chart = chart_column(table, column, design, origin, () if anew else frozen)
+        draw = partial(chart_column, table, column, design, origin, () if anew else frozen)
+        usual = not (anew or any(asked.values()))
+        chart = self._once(table, source, (column, design, *frozen), draw) if usual else draw()
         if stored and (freeze or baseline or clean):
             chart = self._freeze(chart, () if freeze else frozen)
         if page:
@@ -123,7 +126,9 @@ class Charts(Measurements):
         table, (column,) = self._measurements(
             source, [column], (lower, upper, subgroup), timed=bool(split)
         )
-        study = study_column(
+        by = split_by(table, source)
+        assess = partial(
+            study_column,
             table,
             column,
             lower=lower,
@@ -131,8 +136,10 @@ class Charts(Measurements):
             subgroup=subgroup,
             baseline=baseline,
             split=split,
-            by=split_by(table, source),
+            by=by,
         )
+        usual = {lower, upper, subgroup, baseline, split} == {None}
+        study = self._once(table, source, (column, by), assess) if usual else assess()
         if page:
             from lotcause.report.capability import study_section
 
@@ -153,7 +160,8 @@ class Charts(Measurements):
         if source.get("data"):
             raise InputError("Name the column of the file to study.")
         table, _ = self._measurements(source, [])
-        rows = capability_table(table, split_by(table, source), subgroup)
+        options = (split_by(table, source), subgroup)
+        rows = self._once(table, source, options, partial(capability_table, table, *options))
         if page:
             from lotcause.report.capability import table_section
 

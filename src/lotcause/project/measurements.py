@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.base import FilePath, OnStore, T, log
 from lotcause.schema.charts import PERIODS
 from lotcause.schema.names import fold, listing, spelled
 from lotcause.schema.ontology import BATCH, COLUMN, PLANT
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from lotcause.ingestion.plain_table import PlainTable
     from lotcause.kg.store import Snapshot
     from lotcause.schema.batches import BatchTable
+
+_OBSERVED = (PLANT, COLUMN, BATCH)
 
 
 class Source(TypedDict, total=False):
@@ -45,7 +47,15 @@ class Measurements(OnStore):
         def read() -> BatchTable:
             return in_order_made(read_as_stored(graph, self._plant(graph)))
 
-        return self._remembered(graph, "as measured", read, (PLANT, COLUMN, BATCH))
+        return self._remembered(graph, "as measured", read, _OBSERVED)
+
+    def _once(self, table: BatchTable, source: Source, key: Hashable, make: Callable[[], T]) -> T:
+        """What is worked out of all the stored batches is kept, since pages keep asking for it."""
+        if not source.get("data"):
+            with self._store.read() as graph:
+                if table is self._as_measured(graph):
+                    return self._remembered(graph, ("measured", key), make, _OBSERVED)
+        return make()
 
     def _measurements(
         self,

@@ -36,7 +36,7 @@ def study_section(study: Study) -> Section:
         [*headlines, Headline("Observed ppm", words.ppm(whole.observed_ppm), expected)],
         words.describe_capability(whole),
         verdict,
-        *(Note(text, "warning") for text in study.notes),
+        Note(" ".join(study.notes), "warning") if study.notes else None,
         _histogram(study),
         words.change_rows(change) if change else None,
         words.readable_indices(study.conditions),
@@ -101,7 +101,8 @@ def _weakest(rows: Rows) -> Figure | None:
     if not (known := known[:_MOST_DRAWN]):
         return None
     names = [
-        " · ".join(filter(None, [row["quality"], row["condition"], row["month"]])) for row in known
+        " · ".join(filter(None, [row["quality"], words.short(row["condition"]), row["month"]]))
+        for row in known
     ]
     margins = [row["ppk_high"] - row["ppk"] for row in known]
     dots: Spec = {
@@ -117,6 +118,7 @@ def _weakest(rows: Rows) -> Figure | None:
         "xaxis": axis("Ppk, with its 95% interval"),
         "yaxis": named_axis(names, autorange="reversed"),
         "shapes": [level(_CAPABLE, str(_CAPABLE), upright=True)],
+        "margin": {"r": 30},
     }
     height = 90 + 20 * len(known)
     return Figure("The lowest values of Ppk.", [dots], layout, "The least capable", height)

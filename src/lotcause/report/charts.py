@@ -38,12 +38,13 @@ def chart_section(chart: ColumnChart, *, most_signals: int = 50, brief: bool = F
         headlines += [
             Headline(name, words.on_scale(at, whole.lines)) for name, at in lines if at is not None
         ]
+    cautions = " ".join(words.chart_cautions(chart))
     spread = None if brief else whole.spread
     return Section.of(
         words.chart_title(chart),
         headlines,
         " ".join(words.describe_basis(chart)),
-        *(Note(text, "warning") for text in words.chart_cautions(chart)),
+        Note(cautions, "warning") if cautions else None,
         _figure(chart, whole, 300),
         _figure(chart, spread, 190) if spread and len(spread.points) else None,
         f"The latest {most_signals} signals:" if signals + of_spread > most_signals else None,

@@ -13,7 +13,7 @@ _TONES: dict[str, Tone] = {"agrees": "good", "not shown": "warning"}
 def gauge_section(check: GaugeCheck) -> Section:
     readings = check.readings
     differences = (readings["gauge"] - readings["reference"]).to_numpy()
-    sizes = ((readings["gauge"] + readings["reference"]) / 2).to_numpy()
+    sizes = readings["reference"].to_numpy()
     timed = check.drift_per == "day"
     when = readings["time"].to_numpy() if timed else np.arange(1, check.pairs + 1)
     return Section.of(
@@ -22,7 +22,7 @@ def gauge_section(check: GaugeCheck) -> Section:
         *(Note(text, "warning") for text in check.notes),
         words.gauge_rows(check),
         _differences(check, differences, when, "Time" if timed else "Pair", check.drift),
-        _differences(check, differences, sizes, "Mean of the two readings", check.linearity),
+        _differences(check, differences, sizes, "Reference", check.linearity),
     )
 
 

@@ -1,6 +1,7 @@
 """Charts, capability and gauge checks in words, for the terminal and for pages alike."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,11 +23,18 @@ _KIND_NAMES = {
     "cusum": "CUSUM",
     "p": "p",
 }
+_LONG = 30
 _INDICES = {"cp": "Cp", "cpk": "Cpk", "pp": "Pp", "ppk": "Ppk", "percentile_ppk": "Percentile Ppk"}
 
 
 def kind_name(kind: str) -> str:
     return _KIND_NAMES.get(kind, kind.capitalize())
+
+
+def short(condition: str | None) -> str:
+    """Only the values of a long condition, which would otherwise fill a table."""
+    condition = condition or ""
+    return re.sub(r"(^|, )[^=,]+=", r"\1", condition) if len(condition) > _LONG else condition
 
 
 def chart_title(chart: ColumnChart) -> str:
@@ -96,7 +104,7 @@ def count_signals(chart: ColumnChart) -> str:
 def limit_rows(chart: ColumnChart) -> Rows:
     """The lines of each condition, or of the one chart and its spread."""
     if chart.standardised:
-        first, parts = "condition", [(part.limits.condition, part) for part in chart.charts]
+        first, parts = "condition", [(short(part.limits.condition), part) for part in chart.charts]
     else:
         first, parts = "chart", [(c.statistic, c) for c in (chart.whole, chart.whole.spread) if c]
     rows = [
@@ -114,7 +122,10 @@ def limit_rows(chart: ColumnChart) -> Rows:
 def latest_signals(chart: ColumnChart, most: int) -> Rows:
     rows = chart.signal_rows(most)
     shown = [name for name in rows.columns if name not in ("size", "center")]
-    values = [[*(row[name] for name in shown), RULES[row["rule"]]] for row in rows]
+    values = [
+        [*(short(row[n]) if n == "condition" else row[n] for n in shown), RULES[row["rule"]]]
+        for row in rows
+    ]
     return Rows([*shown, "meaning"], values)
 
 
@@ -138,6 +149,8 @@ def ppm(value: float) -> str:
 def describe_capability(capability: Capability) -> str:
     limits = {"lower": capability.lower, "upper": capability.upper}
     against = " and ".join(f"{side} {number(at)}" for side, at in limits.items() if at is not None)
+    if capability.scale:
+        against = f"limits that differ, so each is taken as its {capability.scale} ({against})"
     tested = capability.normality_p_value
     return (
         f"{counted(capability.count, 'value')} against {against}. Mean {number(capability.mean)}, "
@@ -174,6 +187,8 @@ def readable_indices(rows: Rows) -> Rows:
     """A table of capability, rounded and without its empty columns."""
 
     def shown(row: Mapping[str, Any], name: str) -> Any:
+        if name == "condition":
+            return short(row[name])
         if name == "ppk_low":
             return row[name] and interval([row[name], row["ppk_high"]])
         if not isinstance(row[name], float):
@@ -191,7 +206,10 @@ def readable_indices(rows: Rows) -> Rows:
 def describe_gauge(check: GaugeCheck) -> str:
     least = number(check.least_tolerance, 3)
     if check.tolerance is None:
-        found = {"biased": "The gauge is biased.", "drifts": "The gauge drifts."}
+        found = {
+            "biased": "The gauge is biased.",
+            "drifts": "The difference drifts, so a small mean bias is no agreement.",
+        }
         return (
             f"{found.get(check.verdict, 'No bias was found, but that does not show agreement.')} "
             f"Give a tolerance to test for agreement: these pairs could pass {least} or more."

@@ -125,8 +125,10 @@ def assess(
     outside = int(np.sum(((sample < low) & (bounds <= 0)) | ((sample > high) & (bounds >= 0))))
     expected = _share_outside(curve.distribution, low, high)
     notes += _cautions(len(sample), exact, outside, expected, curve, worth, is_normal=is_normal)
+    if curve is not normal and exact == len(sample) and not curve.fits(sample):
+        notes.append("Even that curve fits poorly, as when products are mixed. Take both as rough.")
     if overall > _UNSTEADY * within and len(sample) >= _ENOUGH:
-        notes.append("The process moves over time, so Cpk is only what it could do. Judge by Ppk.")
+        notes.append("The process moves over time, so Cpk says only what it could do, unlike Ppk.")
     return Capability(
         values=sample,
         scale=scale,

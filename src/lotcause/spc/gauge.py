@@ -15,6 +15,7 @@ from lotcause.spc import columns, serial
 from lotcause.spc.capability import SIGNIFICANT
 from lotcause.spc.constants import Floats
 
+_SURE_OF_DRIFT = 0.01  # it is one test among several
 _FEWEST_TO_AGREE = 5  # fewer pairs can match by luck, above all when they are rounded
 
 
@@ -64,7 +65,7 @@ class GaugeCheck:
     drift_per: str
     """`day` or `pair`."""
     linearity: Slope | None
-    """Against the size of what is measured."""
+    """Against the reference."""
     notes: tuple[str, ...]
     readings: pd.DataFrame = field(repr=False)
     """`gauge`, `reference` and, if known, `time`."""
@@ -96,12 +97,15 @@ def check_gauge(
     timed = "time" in readings and readings["time"].notna().all() and readings["time"].nunique() > 1
     when = (readings["time"] - readings["time"].min()) / pd.Timedelta(days=1) if timed else None
     drift = _slope(np.arange(float(count)) if when is None else when.to_numpy(), differences, noise)
-    linearity = _slope((read + true) / 2, differences, noise)
-    clear = [line for line in (drift, linearity) if line and line.is_clear]
+    linearity, mirrored = (_slope(along, differences, noise) for along in (true, read))
+    # Noise alone tilts the line one way against the reference, and the other way against the gauge.
+    by_noise = linearity and mirrored and mirrored.is_clear and linearity.slope * mirrored.slope < 0
+    clear = [line for line in (drift, None if by_noise else linearity) if line and line.is_clear]
 
     equivalent = chance = None
     if tolerance is None:
-        verdict = "biased" if abs(bias) > margin else "drifts" if drift in clear else "not shown"
+        drifts = drift and drift.p_value < _SURE_OF_DRIFT
+        verdict = "biased" if abs(bias) > margin else "drifts" if drifts else "not shown"
     else:
         chance = float(student.sf((tolerance - abs(bias)) / error))
         equivalent = chance < SIGNIFICANT and count >= _FEWEST_TO_AGREE

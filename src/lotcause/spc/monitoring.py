@@ -10,7 +10,7 @@ import pandas as pd
 from lotcause.errors import InputError
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.charts import Baseline, Design, Limits
-from lotcause.schema.names import counted, listing, quoted
+from lotcause.schema.names import counted, quoted
 from lotcause.spc import columns
 from lotcause.spc.charts import apply_limits
 from lotcause.spc.column_chart import ColumnChart
@@ -60,7 +60,7 @@ def chart_column(
     if skipped:
         notes.append(
             f"Not charted, for want of {_FEWEST_IN_A_CLASS} points or of a stable baseline: "
-            f"{listing([condition for condition, _ in skipped], 3)}."
+            f"{counted(len(skipped), 'condition')}, such as {skipped[0][0]}."
         )
     if bounds := table.censored(column).count() if design.kind != "p" else 0:
         notes.append(f"Only a bound is known of {counted(bounds, 'value')}. It is drawn instead.")

@@ -14,6 +14,8 @@ from lotcause.spc.constants import Floats
 _MOST_TESTED = 5_000  # beyond it Shapiro and Wilk's p-value is not accurate
 _FEWEST_TO_FIT = 20
 _CLEAR_SKEW = 0.4
+# A lighter tail promises more, so it must fit twice as well.
+_FROM_ZERO = (("lognormal", stats.lognorm, 1.0), ("gamma", stats.gamma, 2.0))
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Curve:
     name: str
     distribution: Any
     """A frozen one of scipy's."""
+
+    def fits(self, values: Floats) -> bool:
+        """By the Kolmogorov distance, which large samples are not held to beyond a tenth."""
+        tested = values[:: math.ceil(len(values) / _MOST_TESTED)]
+        distance = np.abs(self.distribution.cdf(np.sort(tested)) - np.linspace(0, 1, len(tested)))
+        return bool(distance.max() < max(0.1, 1.36 / math.sqrt(len(tested))))
 
 
 def normal_curve(values: Floats, bounds: Floats) -> Curve:
@@ -52,12 +60,12 @@ def skewed_curve(values: Floats, bounds: Floats) -> Curve | None:
     curves = [(normal_curve(values, bounds), 1.0)]
     if values[0] > 0 and skew > 0:
         sample = _censored(values, bounds) if bounds.any() else values
-        for name, family in (("lognormal", stats.lognorm), ("gamma", stats.gamma)):
+        for name, family, handicap in _FROM_ZERO:
             with warnings.catch_warnings(action="ignore"), suppress(ValueError, stats.FitError):
-                curves.append((Curve(name, family(*family.fit(sample, floc=0))), 1.0))
-    if not bounds.any():  # it has a third parameter, so it must fit twice as well
+                curves.append((Curve(name, family(*family.fit(sample, floc=0))), handicap))
+    if not bounds.any():  # it has a third parameter, so it must fit better still
         free = stats.pearson3(skew, values.mean(), values.std(ddof=1))
-        curves.append((Curve("Pearson type III", free), 2.0))
+        curves.append((Curve("Pearson type III", free), 3.0))
     best = min(curves, key=lambda pair: pair[1] * _misfit(pair[0], values, bounds))[0]
     return None if best.name == "normal" else best
 

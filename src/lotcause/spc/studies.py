@@ -123,8 +123,6 @@ def study_column(
     sides = _sides(table, measured, split) if split else ()
     change = measured.around(everything, sides) if sides else None
     notes, rows = list(whole.notes), []
-    if whole.scale:
-        notes.append(f"The limits differ between batches, so values are taken as {whole.scale}.")
     if len(classes := list(columns.classes(table, by))) > 1:
         notes.append(f"The batches are of {counted(len(classes), 'condition')}, which may differ.")
         for condition, places in classes:

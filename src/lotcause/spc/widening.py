@@ -16,7 +16,6 @@ from lotcause.spc import serial
 from lotcause.spc.charts import plotted, point_sigma, smoothed
 from lotcause.spc.constants import Floats
 from lotcause.spc.level import without_changes
-from lotcause.spc.rules import Flags
 from lotcause.spc.subgroups import spread_factors, spreads
 
 _ONE_IN_1000 = 3.09  # the one-sided normal quantile
@@ -27,6 +26,7 @@ _OUTLYING = 3.5  # robust sigmas (Iglewicz and Hoaglin, 1993)
 _FEWEST = 12  # fewer points cannot show any of this
 _SLIGHT = 1.05
 _CLEAR_SKEW = 0.5
+_BODY = 2.5  # robust sigmas. Skew must show inside them, or a few faults would pass for it
 _FEWEST_FLICKERS = 6
 # Set by simulation. A baseline that someone chose is less likely to hold a shift.
 _CHANGE_PENALTY = {True: 18.0, False: 11.0}
@@ -41,15 +41,12 @@ def widen(limits: Limits, points: pd.DataFrame, *, chosen: bool) -> Limits:
     penalty = max(_CHANGE_PENALTY[chosen], 3 * math.log(len(points)))
     rest, changes = without_changes(plotted(points, limits.design.kind), penalty)
     rest = rest - np.median(rest)
-    textbook = point_sigma(limits, points["size"].to_numpy())
-    scale = _MAD_TO_SIGMA * np.median(np.abs(rest))
-    ordinary = np.abs(rest) <= _OUTLYING * np.maximum(scale, textbook)
     if changes and chosen:
         note = "The baseline itself shifts, trends or has outliers. Choose a steadier one."
         limits = replace(limits, notes=(*limits.notes, note))
-    limits = _for_wandering(limits, points, rest, ordinary)
+    limits = _for_wandering(limits, points, rest)
     if limits.design.kind not in ("p", "ewma", "cusum"):
-        limits = _for_skew(limits, rest, rest[ordinary])
+        limits = _for_skew(limits, rest)
     return _for_uneven_spread(limits, points) if limits.widened else limits
 
 
@@ -71,19 +68,20 @@ def _for_rounding(limits: Limits, points: pd.DataFrame) -> Limits:
     return _because(limits, reason, sigma=float(step / 2))
 
 
-def _for_wandering(limits: Limits, points: pd.DataFrame, rest: Floats, ordinary: Flags) -> Limits:
-    textbook = point_sigma(limits, points["size"].to_numpy())[ordinary]
-    deviations = rest[ordinary] - rest[ordinary].mean()
+def _for_wandering(limits: Limits, points: pd.DataFrame, rest: Floats) -> Limits:
+    textbook = point_sigma(limits, points["size"].to_numpy())
+    bound = _OUTLYING * np.maximum(_robust_sigma(rest), textbook)
+    ordinary = rest[np.abs(rest) <= bound]
+    deviations, inside = ordinary - ordinary.mean(), _correlation_inside(points)
+    # Defects that come in runs give a long tail that is the process's own.
+    in_runs = limits.spread == "binomial" and inside > serial.ONE_IN_100
+    bounded = rest if in_runs else np.clip(rest, -bound, bound)
     correlation = serial.unbiased_lag_one(deviations)
     if serial.is_correlated(deviations):
         reason = f"successive points are autocorrelated (lag-one correlation {correlation:.2f})"
-    elif limits.spread == "moving range" or not (
-        reason := _why_subgroups_stray(limits, points[ordinary], rest[ordinary], textbook)
-    ):
+    elif not (reason := _why_subgroups_stray(limits, bounded, textbook, inside)):
         return limits
-    # Far points are now more likely to be the process's own, so they count up to a bound.
-    seen = np.var(np.clip(rest, rest[ordinary].min(), rest[ordinary].max()), ddof=1)
-    variance = seen * _allowance(len(deviations), correlation) ** 2
+    variance = bounded.var(ddof=1) * _allowance(len(deviations), correlation) ** 2
     extra = math.sqrt(max(variance - np.mean(textbook**2), 0))
     if limits.design.kind not in ("ewma", "cusum"):
         return _because(limits, reason, extra_sigma=extra) if extra else limits
@@ -91,16 +89,13 @@ def _for_wandering(limits: Limits, points: pd.DataFrame, rest: Floats, ordinary:
     return _because(limits, reason, extra_sigma=extra, lag_one=correlation, persistence=persistence)
 
 
-def _why_subgroups_stray(
-    limits: Limits, points: pd.DataFrame, rest: Floats, textbook: Floats
-) -> str:
+def _why_subgroups_stray(limits: Limits, rest: Floats, textbook: Floats, inside: float) -> str:
     """Blank unless most subgroups stray further than their own spread explains, not just a few."""
-    if rest.var() < _SLIGHT**2 * np.mean(textbook**2):
+    if limits.spread == "moving range" or rest.var() < _SLIGHT**2 * np.mean(textbook**2):
         return ""
-    inside = _correlation_inside(points)
     if inside > serial.ONE_IN_100:
         return "successive values inside the subgroups are autocorrelated"
-    ratio = max(_MAD_TO_SIGMA * float(np.median(np.abs(rest / textbook))), 0.1)
+    ratio = max(_robust_sigma(rest / textbook), 0.1)
     straying = math.log(ratio) * math.sqrt(len(rest)) / _MAD_ERROR
     if limits.spread == "binomial":
         reason = "the share varies more between subgroups than chance explains (overdispersion)"
@@ -108,6 +103,10 @@ def _why_subgroups_stray(
     hints = inside + serial.correlation_score(rest - rest.mean())
     reason = "subgroups differ from each other more than the spread inside them explains"
     return reason if max(straying, (straying + hints) / math.sqrt(2)) > _ONE_IN_1000 else ""
+
+
+def _robust_sigma(rest: Floats) -> float:
+    return _MAD_TO_SIGMA * float(np.median(np.abs(rest)))
 
 
 def _correlation_inside(points: pd.DataFrame) -> float:
@@ -133,13 +132,15 @@ def _persistence(deviations: Floats, correlation: float) -> float:
     return max(1.0, math.sqrt(smoothed(fresh, weight).var() / expected)) if expected else 1.0
 
 
-def _for_skew(limits: Limits, rest: Floats, ordinary: Floats) -> Limits:
+def _for_skew(limits: Limits, rest: Floats) -> Limits:
     """Puts the far limit where a gamma curve with the same deciles has a 3-sigma tail."""
-    deviations = ordinary - ordinary.mean()
+    # Where most values sit on a floor, the next quarter of them gives the scale.
+    body = rest[np.abs(rest) <= _BODY * (_robust_sigma(rest) or np.quantile(np.abs(rest), 0.75))]
+    deviations = body - body.mean()
     if deviations.std() < 1e-6 * limits.sigma:
         return limits
     skew = np.mean(deviations**3) / deviations.std() ** 3
-    error = math.sqrt(6 / serial.worth(ordinary).for_spread)
+    error = math.sqrt(4 / serial.worth(body).for_spread)  # 6 for a whole normal sample
     if abs(skew) < max(_CLEAR_SKEW, _ONE_IN_200 * error):
         return limits
     outward = np.sign(skew) * rest

@@ -29,7 +29,12 @@ _MOST_QUALITIES = 4  # those with the most defects
 def sections(project: Charts, graph: Snapshot, batches: pd.Index) -> list[Section]:
     """Every frozen chart and kept gauge check, and the worst qualities' charts and capability."""
     table = project._as_measured(graph)
-    table = replace(table, values=table.values[among(table.values.index, batches)])
+    if len(batches) == len(table):
+        return project._remembered(graph, "chart sections", partial(_sections, table, graph))
+    return _sections(replace(table, values=table.values[among(table.values.index, batches)]), graph)
+
+
+def _sections(table: BatchTable, graph: Snapshot) -> list[Section]:
     frozen = frozen_charts(table, read_limits(graph))
     found = [_brief(chart) for chart in frozen]
     worst = sorted(
