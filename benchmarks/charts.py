@@ -76,8 +76,7 @@ def timed(work):
 
 
 def speed(count):
-    values, million = (process(FIRST_SEED, length, 0) for length in (count, 1_000_000))
-    frame = pd.DataFrame({"x": values, "lot": np.arange(count) // 5})
+    million = process(FIRST_SEED, 1_000_000, 0)
     every = tuple(RULES)
     cases = {
         "individuals, 8 rules": (Design(rules=every), 1, shewhart.imr),
@@ -91,6 +90,9 @@ def speed(count):
     }
     rows = {}
     for name, (design, size, peer) in cases.items():
+        # The peer's run rules take minutes on a million points.
+        values = million[:count] if design.rules == every else million
+        frame = pd.DataFrame({"x": values, "lot": np.arange(len(values)) // 5})
         seconds, ours = timed(partial(chart, values, design, size))
         peer_seconds, theirs = timed(partial(peer, frame, value="x"))
         beyond = set(ours.signals.query("rule == 1")["point"] - 1)
@@ -102,6 +104,7 @@ def speed(count):
         }
         rows[name] = {
             "seconds for a million": timed(partial(chart, million, design, size))[0],
+            "points compared": len(values),
             "seconds": seconds,
             "shewhart": peer_seconds,
             "times as fast": peer_seconds / seconds,
@@ -113,7 +116,7 @@ def speed(count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--points", type=int, default=20_000, help="for the comparison")
+    parser.add_argument("--points", type=int, default=20_000, help="to compare run rules on")
     parser.add_argument("--seeds", type=int, default=200)
     options = parser.parse_args()
     print(speed(options.points).to_string(float_format="{:.3f}".format), end="\n\n", flush=True)

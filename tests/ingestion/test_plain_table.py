@@ -51,3 +51,8 @@ def test_a_bound_is_refused_unless_it_is_asked_for(write):
     assert values[censored_column("x")].fillna("").tolist() == ["", "<"]
     with pytest.raises(InputError, match="is not a number"):
         table.read(numbers=["x"])
+
+
+def test_a_lone_column_keeps_its_decimal_commas_and_its_blanks(write):
+    values = PlainTable(write("w.csv", "x\n\n1,5\n\n2,25\n"), ["x"]).read(numbers=["x"])
+    assert values["x"].fillna(-1).tolist() == [-1, 1.5, -1, 2.25]

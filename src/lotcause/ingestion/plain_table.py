@@ -11,6 +11,7 @@ from lotcause.ingestion.categories import respellings
 from lotcause.ingestion.numbers import holds_numbers
 from lotcause.ingestion.problems import Problems
 from lotcause.ingestion.tables import Sheet, open_tables, read_whole
+from lotcause.ingestion.tables.delimited import DelimitedTable
 from lotcause.ingestion.tables.header import Header, find_header, likeliest_header
 from lotcause.schema.layout import ROW_KEY, Layout
 from lotcause.schema.names import did_you_mean, fold, listing, quoted
@@ -27,6 +28,10 @@ class PlainTable:
         tables = open_tables(path, layout or Layout())
         header = max((find_header(table, expected) for table in tables), key=found)
         self._header = header if found(header) else likeliest_header(header.table) or header
+        if len(self._header.names) == 1 and isinstance(header.table, DelimitedTable):
+            # With one column, a comma can only be part of a number.
+            alone = header.table.layout.model_copy(update={"separator": ";"})
+            self._header = find_header(DelimitedTable(path, alone), self._header.names)
         self.path = header.table.path
         self.names = [name for name in dict.fromkeys(self._header.names) if name]
         self.notes: list[str] = []
@@ -76,7 +81,11 @@ class PlainTable:
         problems.raise_if_any()
         self.notes += sheet.notes
         sides = {censored_column(name): found for name, found in signs.items()}
-        return pd.DataFrame({name: columns[name] for name in wanted} | sides)
+        values = pd.DataFrame({name: columns[name] for name in wanted} | sides)
+        if len(self._header.names) > 1:
+            return values
+        # With one column, an empty row is a blank.
+        return values.reindex(range(self._header.row + 1 + bool(sheet.units), values.index[-1] + 1))
 
     def _sheet(self, wanted: Sequence[str], numeric: Sequence[str]) -> Sheet:
         """The first column is read too: it marks totals, and rows that are blank only here."""

@@ -89,6 +89,7 @@ def check_gauge(
     differences, count = read - true, len(readings)
     noise = 1e-13 * float(np.abs(true).max()) or 1e-100  # of arithmetic
     bias, spread = float(differences.mean()), float(differences.std(ddof=1))
+    bias = bias if abs(bias) > noise else 0.0
     worth = serial.worth(differences).for_mean if spread > noise else count
     error, student = max(spread / math.sqrt(worth), noise), stats.t(worth - 1)
     margin, one_sided = (float(student.ppf(level)) * error for level in (0.975, 0.95))

@@ -23,7 +23,8 @@ Limit = float | str | None
 """A number, a column, `none`, or None for the plant's."""
 
 _BRIEF = (
-    *("cp", "cpk", "pp", "ppk", "ppk_interval", "percentile_ppk", "expected_ppm", "observed_ppm"),
+    *("cp", "cpk", "pp", "ppk", "ppk_interval", "percentile_ppk"),
+    *("expected_ppm", "observed_ppm"),
 )
 _PLAIN = (
     *("count", "lower", "upper", "mean", "sigma_within", "sigma_overall", "percentile_pp"),

@@ -18,7 +18,7 @@ def number_subgroups(count: int, subgroup: "int | pd.Series | None") -> NDArray[
     labelled = numbers[numbers > 0]
     runs = np.cumsum(np.diff(labelled, prepend=0) != 0)
     # Labels that keep coming back, as shifts do, start a new subgroup each time.
-    if len(runs) and 2 * labelled.max() <= runs[-1] <= len(labelled) / 2 < 5 * runs[-1] ** 2:
+    if len(runs) and 2 * labelled.max() <= runs[-1] <= len(labelled) / 2:
         numbers[numbers > 0] = runs
     return numbers
 
