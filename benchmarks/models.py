@@ -28,7 +28,7 @@ from lotcause.learn.folds import repeats
 from lotcause.learn.prediction import Predictor
 from lotcause.schema.models import COVERAGE, Request
 
-FIRST_SEED = 7100
+FIRST_SEED = 7200
 STOCK_GRID = [
     {"model": [Ridge()], "model__alpha": [0.1, 10]},
     {"model": [RandomForestRegressor(random_state=0)]},

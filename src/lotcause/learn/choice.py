@@ -12,6 +12,7 @@ from lotcause.schema.models import STACKING, Blend, Candidate
 
 # A step under both of these is no reason for a model that is harder to trust.
 _OF_THE_ERROR, _OF_THE_GAIN = 0.05, 0.2
+_MOST_NOISE = 0.25  # of the error: else a model that errs wildly on one group always seems close
 _MOST_STACKED = 3
 
 Folds = frozenset[int]
@@ -44,7 +45,8 @@ class Choice:
         best = totals[:-1].argmin()
         noise = (losses - losses[best]).std(axis=1) * np.sqrt(losses.shape[1])
         gained = self._trial.errors([])[rows].sum() - totals[best]
-        noise = np.maximum(noise, min(_OF_THE_ERROR * totals[best], _OF_THE_GAIN * gained))
+        negligible = min(_OF_THE_ERROR * totals[best], _OF_THE_GAIN * gained)
+        noise = np.clip(noise, negligible, _MOST_NOISE * totals[best])
         if totals[-1] < totals[best] - noise[-1]:
             return STACKING
         close = np.argmax(totals <= totals[best] + noise)
