@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from lotcause import Project
+from lotcause import InputError, Project
 from lotcause.cli import main
+from lotcause.schema.plant import Plant
 from tests.docs.conftest import new_user  # noqa: F401
 from tests.docs.pages import examples
 
@@ -84,3 +85,33 @@ def test_tablets_whose_settings_predict_nothing_get_no_recipe(reference_data, tm
         f"optimise --target dissolution_av=92.. --store {tmp_path}/store --format json"
     )
     assert json.loads(answer.stdout) == [] and "do not predict" in answer.stderr
+
+
+def test_concrete_trades_strength_against_cement(reference_data, tmp_path):
+    file, project = reference_data / "concrete" / "Concrete_Data.xls", Project(tmp_path / "store")
+    mixes = pd.read_excel(file, engine="calamine").rename(columns=lambda name: name.strip())
+    cement, *_, age, strength = mixes.columns
+    steps = [{"name": "mix", "settings": list(mixes.columns[:-1])}]
+    project.ingest(
+        file, Plant(name="concrete", batch="(row)", steps=steps, qualities=[{"name": strength}])
+    )
+    with pytest.raises(InputError, match=r"Did you mean .Concrete compressive strength"):
+        project.optimise(maximise="strength")
+    front = project.optimise(maximise=strength, minimise="cement", fix={"age": 28}).recipes
+    used, reached = (np.array([r.outcome(name) for r in front]) for name in (cement, strength))
+    assert len(front) >= 5 and (np.diff(used) < 0).all() and (np.diff(reached) < 0).all()
+    real = mixes[mixes[age] == 28]
+    for amount, predicted in zip(used, reached, strict=True):
+        like = real[strength][(real[cement] - amount).abs() < 40]
+        assert like.median() < predicted < 1.2 * like.max()
+
+
+def test_the_reactors_torque_is_no_lever(reference_data, tmp_path):
+    folder, project = reference_data / "reactor", Project(tmp_path / "store")
+    project.ingest(folder / "batches.csv", folder / "plant.toml")
+    advice = project.optimise({"viscosity": (20_900, 23_100)}, where={"product": "V20"})
+    best = advice.recipes[0]
+    assert best.settings.keys() <= set(project.plant().settings)
+    assert best.chance > 1.5 * advice.chance_today
+    with pytest.raises(InputError, match="stirrer_torque"):
+        project.optimise({"viscosity": (20_900, 23_100)}, fix={"stirrer_torque": 50})

@@ -24,7 +24,9 @@ def nearest(name: str, choices: Iterable[str], *, cutoff: float = 0.6) -> str | 
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no choice is close."""
-    match = nearest(name, choices)
+    choices = list(choices)
+    holding = (choice for choice in choices if len(name) > 2 and fold(name) in fold(choice))
+    match = nearest(name, choices) or next(holding, None)
     return f" Did you mean {quoted(match)}?" if match else ""
 
 
