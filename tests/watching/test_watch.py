@@ -78,6 +78,19 @@ def test_a_result_before_its_batch_is_told_at_once_and_again_with_its_cause(site
     assert (second.batch, second.cause) == ("B305", "heat")
 
 
+def test_a_chart_that_someone_froze_takes_the_place_of_its_own(site, tmp_path):
+    batches = oven.batches(400, hum=(300, 1.5), weight=(300, 4))
+    site.drop("history.csv", batches[:300])
+    lotcause(site, "chart", "hum", "--kind", "xbar", "--subgroup", 5, "--rules", 2, "--freeze")
+    lotcause(
+        site, "chart", "weight", "--kind", "individuals", "--center", 104, "--sigma", 4, "--freeze"
+    )
+    [alert] = site.drop("today.csv", batches[300:])
+    assert (alert.parameter, alert.cause) == ("hum", "hum")
+    assert alert.rule == "rule 2 (mean): 9 in a row on one side of the centre"
+    assert site.project.alerts(plot=tmp_path / "alerts.html") == [alert]
+
+
 def test_nothing_is_kept_of_a_file_that_changes_while_it_is_read(site, monkeypatch):
     ingest = Project.ingest
 

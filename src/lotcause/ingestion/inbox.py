@@ -98,7 +98,9 @@ class Inbox:
             return CHANGING
         is_open, is_ended = _is_open_for_writing(path), _is_ended(path)
         # A logger never closes its file, so in the end its whole lines are taken.
-        if is_open and not (is_ended and now - seen.first_seen >= _OPEN_WAIT * self.settle):
+        if is_open and not (
+            is_ended and max(now - seen.first_seen, age) >= _OPEN_WAIT * self.settle
+        ):
             return OPEN
         if not is_ended and max(still, age) < UNENDED_WAIT * self.settle:
             return UNENDED

@@ -6,12 +6,14 @@ import numpy as np
 
 from lotcause.inference.alerting.findings import Finding, Review
 from lotcause.inference.alerting.incidents import Group
+from lotcause.inference.evidence import known
 from lotcause.report.wording import number, percent
 from lotcause.schema.alerts import Alert, Arrival, Incident, alert_id
+from lotcause.schema.charts import RULES
 from lotcause.schema.diagnosis import describe_conditions
 from lotcause.schema.names import listing
 
-RULES = {
+_RULES = {
     "drift": "EWMA beyond its limit",
     "spike": "one point beyond its limit",
     "defect": "out of specification",
@@ -22,7 +24,7 @@ _PLOTTED_BEFORE, _PLOTTED_AFTER = 60, 30
 
 def file_incident(file: Arrival) -> Incident:
     key = alert_id(file.key, file.stamp, file.problem or "")
-    return Incident(Alert(key, "file", RULES["file"], file.problem or ""), None, set(), set())
+    return Incident(Alert(key, "file", _RULES["file"], file.problem or ""), None, set(), set())
 
 
 def incident(group: Group, review: Review) -> Incident:
@@ -46,12 +48,12 @@ def incident(group: Group, review: Review) -> Incident:
         sentences.append(f"It comes during the drift of {drift.parameter} (alert {drift.id}).")
     alert = Alert(
         alert_id(plant.name, lead.kind, lead.column, lead.direction, batch, group.subject),
-        *(lead.kind, RULES[lead.kind], " ".join(sentences)),
+        *(lead.kind, _rule(lead), " ".join(sentences)),
         parameter=lead.column,
         direction=lead.direction,
         batch=batch,
         conditions=describe_conditions(conditions.to_dict()) or None,  # type: ignore[arg-type]
-        value=None if isinstance(value, str) else float(value),
+        value=None if isinstance(value, str) else known(value),
         cause=" or ".join(blamed.blame.causes) or None,
         probability=blamed.blame.probability,
         share=blamed.blame.share,
@@ -59,6 +61,12 @@ def incident(group: Group, review: Review) -> Incident:
         plot=_plot(lead, review),
     )
     return Incident(alert, group.subject, group.kinds, set(ids[group.rows]))
+
+
+def _rule(found: Finding) -> str:
+    if not (signal := found.signal):
+        return _RULES[found.kind]
+    return f"rule {signal.rule} ({signal.chart.statistic}): {RULES[signal.rule]}"
 
 
 def _what_happened(found: Finding, review: Review) -> str:
@@ -71,6 +79,13 @@ def _what_happened(found: Finding, review: Review) -> str:
         side = "under its lower" if defect.state == "low" else "over its upper"
         beyond = f"{side} limit of {number(limit or 0)}"
         return f"{name} is {number(defect.value)}{unit} in batch {defect.batch}, {beyond}."
+    if signal := found.signal:
+        point = signal.chart.points.iloc[signal.place]
+        return (
+            f"{name} broke rule {signal.rule} of its frozen chart at batch {ids[found.row]}: "
+            f"{RULES[signal.rule]}. The {signal.chart.statistic} is {number(point['value'], 5)}, "
+            f"and the centre {number(point['center'], 5)}."
+        )
     chart = review.charts[name]
     points = np.searchsorted(chart.rows, found.rows)
     value, usual = chart.values[points].mean(), chart.centre[points].mean()
@@ -103,19 +118,20 @@ def _why(found: Finding, review: Review) -> str:
 
 
 def _plot(found: Finding, review: Review) -> str | None:
-    chart = review.charts.get(found.column)
-    if not chart or found.row not in chart.rows:
+    bounds: list[float | None]
+    if signal := found.signal:
+        points, design = signal.chart.points, signal.chart.limits.design
+        rows, values = signal.ends, points["value"].to_numpy()
+        lines, bounds = {"distance": points["score"].to_numpy()}, [-design.width, design.width]
+    elif (chart := review.charts.get(found.column)) and found.row in chart.rows:
+        rows, values = chart.rows, chart.values
+        lines = {"distance": chart.distance, "ewma": chart.ewma, "upper": chart.upper}
+        lines |= {} if chart.limits.below is None else {"lower": chart.lower}
+        bounds = [chart.limits.lowest, chart.limits.highest]
+    else:
         return None
-    point = int(np.searchsorted(chart.rows, found.row))
+    point = int(np.argmax(rows == found.row))
     shown = slice(max(point - _PLOTTED_BEFORE, 0), point + _PLOTTED_AFTER)
-    lines = {"distance": chart.distance, "ewma": chart.ewma, "upper": chart.upper}
-    lines |= {} if chart.limits.below is None else {"lower": chart.lower}
-    return json.dumps(
-        {
-            "batches": review.history.values.index[chart.rows[shown]].tolist(),
-            "values": chart.values[shown].tolist(),
-            **{name: line[shown].round(2).tolist() for name, line in lines.items()},
-            "bounds": [chart.limits.lowest, chart.limits.highest],
-        },
-        separators=(",", ":"),
-    )
+    plot = {name: line[shown].round(2).tolist() for name, line in lines.items()}
+    plot |= {"batches": review.history.values.index[rows[shown]].tolist(), "bounds": bounds}
+    return json.dumps(plot | {"values": values[shown].tolist()}, separators=(",", ":"))

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from lotcause.report.figures import BLUE, GREY, RED, Figure, Spec, axis, level, named_axis
+from lotcause.report.figures import BLUE, GREY, RED, Figure, Spec, axis, named_axis
 from lotcause.report.page import Headline, Note, Section
 from lotcause.schema.alerts import Alert, Incident
 from lotcause.schema.names import counted
@@ -27,7 +27,7 @@ def alert_table(alerts: Sequence[Alert]) -> Rows:
 def alert_sections(incidents: Sequence[Incident], in_full: int = 20) -> list[Section]:
     """All of them in a table, and then the newest `in_full`, each with its chart."""
     if not incidents:
-        return [Section.of("Alerts", "There are none. `lotcause watch FOLDER` raises them.")]
+        return [Section.of("Alerts", "There are none. The watch command raises them.")]
     newest = list(reversed(incidents))
     counts = Counter(each.alert.kind for each in newest)
     summary = Section.of(
@@ -62,16 +62,20 @@ def _figure(alert: Alert) -> Figure | None:
         return None
     plot = json.loads(alert.plot)
     batches, at = plot["batches"], plot["batches"].index(alert.batch)
-    points: Spec = {"name": "Batches", "y": plot["distance"], "mode": "markers"}
+    points: Spec = {"name": "Points", "y": plot["distance"], "mode": "markers"}
     points |= {"marker": {"color": GREY, "size": 6}, "text": batches, "customdata": plot["values"]}
     points["hovertemplate"] = "%{text}: %{customdata}<extra></extra>"
     dashed = {"color": BLUE, "width": 1, "dash": "dot"}
-    lines = [
-        {"name": "EWMA", "y": plot["ewma"], "line": {"color": BLUE, "width": 2}},
-        {"name": "Its limits", "y": plot["upper"], "line": dashed},
-        {"y": plot.get("lower", []), "line": dashed, "showlegend": False},
-    ]
-    signalled = plot["ewma" if alert.kind == "drift" else "distance"][at]
+    styles: dict[str, Spec] = {
+        "ewma": {"name": "EWMA", "line": {"color": BLUE, "width": 2}},
+        "upper": {"name": "Its limits", "line": dashed},
+        "lower": {"line": dashed, "showlegend": False},
+    }
+    lines = [{"y": plot[name], **style} for name, style in styles.items() if name in plot]
+    if None not in (bounds := plot["bounds"]):
+        ends = {"x": [0, len(batches) - 1, None] * 2, "y": [b for b in bounds for _ in range(3)]}
+        lines.append({"name": "Limits for one point", **ends, "line": {**dashed, "color": RED}})
+    signalled = plot["ewma" if alert.kind == "drift" and "ewma" in plot else "distance"][at]
     ring: Spec = {"name": "Signal", "x": [at], "y": [signalled], "mode": "markers"}
     ring["marker"] = {"color": RED, "size": 12, "symbol": "circle-open", "line": {"width": 2.5}}
     drawn = [{"mode": "lines", "hoverinfo": "skip", **trace} for trace in (*lines, ring)]
@@ -79,8 +83,7 @@ def _figure(alert: Alert) -> Figure | None:
     ticks |= {part: ticks[part][at % step :: step] for part in ("tickvals", "ticktext")}
     layout = {
         "xaxis": axis("Batch", **ticks),
-        "yaxis": axis("Standard deviations from like batches"),
-        "shapes": [level(bound, "Limit for one point") for bound in plot["bounds"] if bound],
+        "yaxis": axis("Sigmas from like batches"),
     }
     description = f"{alert.parameter} around batch {alert.batch}, against its frozen limits."
     return Figure(description, [{"type": "scatter", **t} for t in (points, *drawn)], layout)

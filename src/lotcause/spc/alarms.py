@@ -4,13 +4,12 @@ Values are counted in spreads from the centre of like batches, and have no blank
 """
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from lotcause.schema.alerts import AlarmLimits
-
-Floats = NDArray[np.float64]
+from lotcause.spc.charts import smoothed
+from lotcause.spc.constants import Floats
 
 # For each side of each rule. Twenty charts then give under one false alarm in 1,000 batches.
 _FALSE_ALARM = 1e-5
@@ -55,10 +54,6 @@ def onset(values: Floats) -> int:
     """Where a shift that lasts to the end most likely began."""
     sums = np.cumsum(values[::-1]) / np.sqrt(np.arange(1, len(values) + 1))
     return len(values) - 1 - int(np.abs(sums).argmax())
-
-
-def smoothed(values: Floats, weight: float) -> Floats:
-    return pd.Series(np.append(0.0, values)).ewm(alpha=weight, adjust=False).mean().to_numpy()[1:]
 
 
 def _sigma(weight: float) -> float:

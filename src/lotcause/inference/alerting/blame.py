@@ -27,7 +27,10 @@ class Blame:
 def blame(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
     """Makes the `moved` batches again with each parameter's mechanism as in the `usual` ones."""
     node, parts, values = _node(network, name)
-    if values is None or len(usual) < _FEWEST_TO_COMPARE:
+    if values is None:
+        return Blame()
+    usual, moved = (rows[np.isfinite(values[rows])] for rows in (usual, moved))
+    if len(usual) < _FEWEST_TO_COMPARE or not len(moved):
         return Blame()
     rows, count = np.concatenate([usual, moved]), len(usual)
     inputs, classes = network.values[:, rows], network.classes.of_batch[rows]

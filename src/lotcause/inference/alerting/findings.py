@@ -8,12 +8,14 @@ import pandas as pd
 
 from lotcause.inference.alerting.blame import Blame, blame
 from lotcause.inference.alerting.charts import Chart, Column, watched
+from lotcause.inference.alerting.chosen import ChosenCharts, Signal
 from lotcause.inference.alerting.news import News, is_placed
 from lotcause.inference.arrays import Indices, Mask
 from lotcause.inference.effects import ORDINARY
 from lotcause.inference.network import Network
 from lotcause.schema.alerts import Incident, WatchedColumn
 from lotcause.schema.batches import BatchTable, among
+from lotcause.schema.charts import Limits
 from lotcause.schema.diagnosis import Diagnosis
 from lotcause.spc.alarms import onset
 
@@ -36,6 +38,8 @@ class Finding:
     """All the batches that it takes in."""
     blame: Blame
     diagnosis: Diagnosis | None = None
+    signal: Signal | None = None
+    """If it is on a chart that someone chose."""
 
 
 class Review:
@@ -48,6 +52,7 @@ class Review:
         network: Network,
         frozen: Mapping[str, WatchedColumn],
         earlier: Sequence[Incident],
+        chosen: Sequence[Limits] = (),
     ) -> None:
         self.history, self.network, self._news = history, network, News(before, history)
         self.placed = is_placed(history)
@@ -55,15 +60,12 @@ class Review:
         self._unsolved = {b for told in earlier if not told.alert.cause for b in told.batches}
         self.frozen: dict[str, WatchedColumn] = {}
         self.charts: dict[str, Chart] = {}
-        self._new: dict[str, Mask] = {}
-        self._usual: dict[str, Mask] = {}
-        for name in watched(history, network, frozen):
-            new = self._new[name] = self._news.values(name)
-            old = np.flatnonzero(history.column(name).notna() & ~new)
-            usual = self._usual[name] = calm & ~new
-            usual[old[len(old) - min(len(old) // _END_PART, _LONGEST_END) :]] = False
+        self._chosen, own = ChosenCharts(history, chosen), watched(history, network, frozen)
+        self._new = {name: self._news.values(name) for name in (*own, *self._chosen.columns)}
+        self._usual = {n: calm & _settled(history.column(n), new) for n, new in self._new.items()}
+        for name in own:
             column = Column(history, network.classes, name, self.placed)
-            if found := column.frozen(frozen.get(name), usual, network.good):
+            if found := column.frozen(frozen.get(name), self._usual[name], network.good):
                 self.frozen[name], self.charts[name] = found, column.chart(found)
 
     def findings(self, diagnoses: Sequence[Diagnosis]) -> list[Finding]:
@@ -83,7 +85,15 @@ class Review:
         passed_over[[found.row for found in defects]] = True
         drifts = [found for name in self.charts for found in self._drifts(name)]
         spikes = [found for name in self.charts for found in self._spikes(name, passed_over)]
-        return [*drifts, *defects, *spikes]
+        own = [f for f in (*drifts, *spikes) if f.row not in self._chosen.covered(f.column)]
+        return [*defects, *own, *self._on_chosen_charts()]
+
+    def _on_chosen_charts(self) -> Iterator[Finding]:
+        for name in self._chosen.columns:
+            for signal in self._chosen.signals(name, self._new[name]):
+                kind, row = "drift" if len(signal.rows) > 1 else "spike", signal.ends[signal.place]
+                blamed = self._blame(name, signal.rows)
+                yield Finding(kind, name, signal.direction, row, signal.rows, blamed, signal=signal)
 
     def _drifts(self, name: str) -> Iterator[Finding]:
         chart = self.charts[name]
@@ -122,9 +132,14 @@ class Review:
             yield Finding("spike", name, direction, int(rows[0]), rows, self._blame(name, rows))
 
     def _blame(self, name: str, rows: Indices) -> Blame:
-        charted = self.charts[name].rows
-        usual = charted[self._usual[name][charted] & (charted < rows[0])]
+        usual = np.flatnonzero((self._usual[name] & self.placed)[: rows[0]])
         return blame(self.network, name, rows, usual[-_COMPARED_WITH:])
+
+
+def _settled(column: pd.Series, new: Mask) -> Mask:
+    """The batches with a value, less the new ones and those just before them."""
+    old = column.notna().to_numpy() & ~new
+    return old & (old.cumsum() <= old.sum() - min(old.sum() // _END_PART, _LONGEST_END))
 
 
 def _defect(found: Diagnosis, row: int) -> Finding:

@@ -46,8 +46,10 @@ def group(
     groups = [
         Group(told.subject, np.sort(ids.get_indexer(pd.Index(told.batches))), set(told.kinds), told)
         for told in earlier
-        if told.subject
+        if told.subject and told.batches
     ]
+    start = min((found.rows[0] for found in findings), default=len(ids)) - QUIET_BATCHES
+    groups = [each for each in groups if each.rows[-1] >= start]
     # Those with a cause go first, so that the others can be put down to it.
     for found in sorted(findings, key=lambda f: (not f.blame.causes, f.kind != "drift", f.row)):
         related = [each for each in groups if _is_near(each, found)]

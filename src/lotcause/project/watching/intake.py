@@ -8,6 +8,7 @@ from lotcause.inference.alerting.findings import Review
 from lotcause.inference.alerting.incidents import group
 from lotcause.ingestion.inbox import has_changed
 from lotcause.kg import alerts
+from lotcause.kg.charts import read_limits
 from lotcause.kg.observations import read_as_stored
 from lotcause.kg.store import Transaction
 from lotcause.project import Project
@@ -81,7 +82,7 @@ class Intake:
         earlier, frozen = alerts.read_incidents(graph), alerts.read_columns(graph)
         log.info("Charting")
         history = replace(history, values=history.values.loc[ids])
-        review = Review(before, history, tracer.network, frozen, earlier)
+        review = Review(before, history, tracer.network, frozen, earlier, read_limits(graph))
         alerts.write_columns(graph, [c for c in review.frozen.values() if c != frozen.get(c.name)])
         if first := [name for name in review.frozen if name not in frozen]:
             log.log(NEWS, "Froze limits for %s.", listing(first, 20))

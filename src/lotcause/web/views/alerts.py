@@ -5,7 +5,7 @@ from flask import Blueprint, Response, render_template
 from lotcause.report.alerts import alert_sections
 from lotcause.schema.alerts import alert_rows
 from lotcause.web import forms
-from lotcause.web.answers import attempt, csv_answer, json_answer, project
+from lotcause.web.answers import attempt, project, rows_answer
 
 views = Blueprint("alerts", __name__)
 
@@ -19,11 +19,6 @@ def index() -> str:
     return render_template("alerts.html", sections=sections)
 
 
-@views.get("/alerts.csv")
-def table() -> Response:
-    return csv_answer(alert_rows(project.alerts(**forms.selection())), "alerts")
-
-
 @views.get("/api/alerts")
-def records() -> Response:
-    return json_answer(alert_rows(project.alerts(**forms.selection())))
+def data() -> Response:
+    return rows_answer([alert_rows(project.alerts(**forms.selection()))], "alerts")
