@@ -7,7 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
-from lotcause.errors import QueryError, StoreError
+from lotcause.errors import QueryError, StoreError, StoreUnreachableError
 from lotcause.kg import open_store
 from lotcause.kg.neo4j.address import read_address
 from lotcause.kg.neo4j.connection import connect
@@ -86,7 +86,9 @@ def test_a_wrong_or_missing_password_gets_one_line(neo4j_location, monkeypatch):
 
 
 def test_a_server_that_is_down_gets_one_line():
-    assert "does not answer" in refusal(f"neo4j://127.0.0.1:{free_port()}")
+    assert "does not answer" in refusal(url := f"neo4j://127.0.0.1:{free_port()}")
+    with pytest.raises(StoreUnreachableError), open_store(url).read():  # which `watch` waits out
+        pass
 
 
 def test_the_password_reaches_no_log(neo4j_location, neo4j_server, caplog):

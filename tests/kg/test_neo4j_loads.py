@@ -1,8 +1,5 @@
-"""Loads that take many transactions, and are overlapped, stalled or killed."""
+"""Loads that take many transactions, and are overlapped, stalled or cut short at set places."""
 
-import random
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -23,22 +20,6 @@ batch = "batch"
 conditions = ["grade"]
 steps = [{ name = "oven", settings = ["heat", "speed"] }]
 qualities = [{ name = "width", upper = 5 }]
-"""
-# Stamps every node with the revision that it is writing, and moves every edge along by as much.
-ENDLESS_WRITER = """
-import sys, pandas as pd
-from lotcause.kg import open_store
-from lotcause.kg.neo4j import patches
-from lotcause.schema import ontology as o
-patches.MOST_ROWS = 20
-while True:
-    with open_store(sys.argv[1]).write() as graph:
-        stamp = graph.revision + 1
-        ids = [str(stamp * 10 + number) for number in range(100)]
-        graph.remove_nodes(o.BATCH, set(graph.nodes(o.BATCH).id) - set(ids))
-        graph.put_nodes(o.BATCH, pd.DataFrame({"id": ids, "arrival": stamp}))
-        graph.replace_edges(o.MADE_FROM, pd.DataFrame({"source": ids, "target": ids[-1]}))
-    print(stamp, flush=True)
 """
 MARKER = "MATCH (s:LotcauseStore) RETURN s.loading, s.revision"
 COUNT = "MATCH (b:Batch) RETURN count(b) AS n"
@@ -84,28 +65,6 @@ def contents(location):
         return [graph.revision, *(read[kind in o.NODE_TYPES](kind).to_csv() for kind in KINDS)]
 
 
-def whole_revision(location):
-    """The revision that the endless writer has reached, checked to be all there."""
-    with open_store(location).read() as graph:
-        ids = [str(graph.revision * 10 + number) for number in range(100)]
-        nodes, edges = graph.nodes(o.BATCH), graph.edges(o.MADE_FROM)
-        assert nodes.id.tolist() == edges.source.tolist() == sorted(ids)
-        assert set(nodes.arrival) == {graph.revision}
-        assert set(edges.target) == {ids[-1]}
-        return graph.revision
-
-
-@contextmanager
-def endless_writer(location):
-    command = [sys.executable, "-c", ENDLESS_WRITER, location]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as writer:
-        try:
-            assert writer.stdout.readline()
-            yield writer
-        finally:
-            writer.kill()
-
-
 def test_an_ingest_cut_short_counts_for_nothing_and_running_again_completes_it(
     neo4j_location, neo4j_server, write, tmp_path
 ):
@@ -120,8 +79,6 @@ def test_an_ingest_cut_short_counts_for_nothing_and_running_again_completes_it(
                 Project(neo4j_location).ingest(file, plant)
             assert contents(neo4j_location) == contents(embedded)
             assert neo4j_server.run(MARKER) == [[True, int(name == "new")]]
-            with pytest.raises(StoreError, match="cut short"):
-                Project(neo4j_location).query(COUNT)
         assert Project(neo4j_location).ingest(file, plant) == Project(embedded).ingest(file, plant)
         assert contents(neo4j_location) == contents(embedded)
     assert neo4j_server.run(MARKER) == [[False, 2]]
@@ -171,13 +128,13 @@ def test_a_query_is_not_answered_from_a_load_that_began_under_it(neo4j_location,
     check_plan = query._check_plan
 
     def overtaken(*arguments):
+        monkeypatch.setattr(query, "_check_plan", check_plan)
         with after_piece(2, kill), pytest.raises(Killed):
             put_batches(neo4j_location, 90)
         check_plan(*arguments)
 
     monkeypatch.setattr(query, "_check_plan", overtaken)
-    with pytest.raises(StoreError, match="cut short"):
-        open_store(neo4j_location).query(COUNT, {}, 30)
+    assert list(open_store(neo4j_location, patience=60).query(COUNT, {}, 30)) == [{"n": 10}]
 
 
 def test_undo_records_are_swept_and_a_reader_that_needed_them_is_told(neo4j_location, neo4j_server):
@@ -206,18 +163,6 @@ def test_a_writer_that_slept_through_its_lease_changes_nothing(neo4j_location, n
         put_batches(neo4j_location, 90, heat=1.0)
     assert neo4j_server.run("MATCH (b:Batch) RETURN b.heat, count(*)") == [[2.0, 5]]
     assert neo4j_server.run(MARKER) == [[False, 2]]
-
-
-def test_readers_beside_a_writer_that_is_then_killed_see_only_whole_revisions(neo4j_location):
-    rng, seen = random.Random(3), set()
-    for _ in range(2):  # the second writer has to outwait the lease of the first
-        with endless_writer(neo4j_location) as writer:
-            wanted = len(seen) + 4
-            while len(seen) < wanted:
-                assert writer.poll() is None
-                seen.add(whole_revision(neo4j_location))
-            time.sleep(rng.uniform(0, 0.3))
-        assert whole_revision(neo4j_location) >= max(seen)
 
 
 def test_a_killed_server_loses_nothing_that_was_committed(

@@ -14,7 +14,7 @@ from neo4j.exceptions import Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Duration, Time
 
-from lotcause.errors import QueryError, StoreBusyError, StoreError
+from lotcause.errors import QueryError, StoreBusyError
 from lotcause.kg.neo4j.connection import Connection, Runner, first_line
 from lotcause.kg.neo4j.lease import POLL_SECONDS
 from lotcause.kg.neo4j.state import State, read_state
@@ -38,11 +38,12 @@ def run_query(
     parameters: dict[str, Any],
     timeout: float,
     patience: float,
+    undo_abandoned_load: Callable[[], None],
 ) -> Rows:
     """Cypher sees the graph as it stands, so it waits `patience` seconds for a load to end."""
     deadline = time.monotonic() + patience
     while True:
-        state = _settled_state(connection, deadline)
+        state = _settled_state(connection, deadline, undo_abandoned_load)
         rows, after = _within(timeout, lambda: _ask(connection, cypher, parameters, timeout))
         if after.loads_begun == state.loads_begun:
             return rows
@@ -52,17 +53,17 @@ def run_query(
             )
 
 
-def _settled_state(connection: Connection, deadline: float) -> State:
+def _settled_state(
+    connection: Connection, deadline: float, undo_abandoned_load: Callable[[], None]
+) -> State:
     address = connection.address
     while (state := connection.read(lambda reading: read_state(reading, address))).loading:
-        if not state.holder:
-            raise StoreError(
-                f"A load into {address} was cut short, and a query would see half of it. "
-                "Run that command again; any ingest or trace also clears it away."
-            )
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline and state.holder:
             raise being_written(address, state.holder)
-        time.sleep(POLL_SECONDS)
+        if state.holder:
+            time.sleep(POLL_SECONDS)
+        else:
+            undo_abandoned_load()
     if not state.revision:
         raise never_written(address)
     return state

@@ -63,7 +63,14 @@ class Neo4jStore:
         checked, parameters = reading_query(cypher, parameters), in_utc(parameters)
         with self._open() as (connection, state):
             cast = with_casts(checked, parameters, state.columns)
-            return run_query(connection, cast, dict(parameters), timeout, self._patience)
+            return run_query(
+                connection, cast, dict(parameters), timeout, self._patience, self._tidy
+            )
+
+    def _tidy(self) -> None:
+        """Every write begins by undoing a load that was cut short."""
+        with self.write():
+            pass
 
     @contextmanager
     def _open(self) -> Iterator[tuple[Connection, State]]:
