@@ -21,20 +21,14 @@ from lotcause.cli import (
     watching,
 )
 from lotcause.cli import reporting as reports
-from lotcause.cli.messages import printable, reporting
-from lotcause.errors import LotcauseError
+from lotcause.cli.failures import failing_plainly
+from lotcause.cli.messages import reporting
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            with reporting():
-                return super().invoke(ctx)
-        except LotcauseError as error:
-            lines = str(error).split("\n")
-            raise click.ClickException("\n".join(map(printable, lines))) from None
-        except MemoryError:
-            raise click.ClickException("Out of memory. Nothing was half written.") from None
+        with failing_plainly(), reporting():
+            return super().invoke(ctx)
 
 
 @click.group(

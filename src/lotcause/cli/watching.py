@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from lotcause.cli import options
+from lotcause.cli.failures import handling
 from lotcause.cli.messages import printable, say
 from lotcause.cli.output import print_lines, print_record, print_rows
 from lotcause.project import Project
@@ -92,12 +93,8 @@ def _stopping_on_signals() -> Iterator[threading.Event]:
         # This thread may hold the event's lock, since it waits on it.
         threading.Thread(target=stop.set).start()
 
-    before = {n: signal.signal(n, ask_to_stop) for n in (signal.SIGINT, signal.SIGTERM)}
-    try:
+    with handling(signal.SIGINT, ask_to_stop), handling(signal.SIGTERM, ask_to_stop):
         yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 @contextmanager
