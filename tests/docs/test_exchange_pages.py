@@ -1,4 +1,4 @@
-"""Runs the examples of the exchange, BI and cookbook pages, in order, on the sample plant."""
+"""Runs the examples of the exchange, operating, BI and cookbook pages on the sample plant."""
 
 import re
 import subprocess
@@ -25,9 +25,13 @@ def run_examples(page):
     )
 
 
-def test_the_exchange_page(project, neo4j_location, monkeypatch):
-    monkeypatch.setenv("SHARED", neo4j_location)
+def test_the_exchange_page(project):
     assert run_examples("exchange.md").endswith("\n7 2.5\n")
+
+
+def test_a_backup_goes_to_neo4j_and_back(project, neo4j_location, monkeypatch):
+    monkeypatch.setenv("SHARED", neo4j_location)
+    run_examples("operating.md")
     assert Path("shared.zip").read_bytes() == Path("plant.zip").read_bytes()
 
 
