@@ -86,7 +86,8 @@ def test_a_wrong_or_missing_password_gets_one_line(neo4j_location, monkeypatch):
 
 
 def test_a_server_that_is_down_gets_one_line():
-    assert "does not answer" in refusal(url := f"neo4j://127.0.0.1:{free_port()}")
+    url = f"neo4j://127.0.0.1:{free_port()}"
+    assert "does not answer" in refusal(url)
     with pytest.raises(StoreUnreachableError), open_store(url).read():  # which `watch` waits out
         pass
 
