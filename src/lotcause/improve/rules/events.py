@@ -9,7 +9,7 @@ import pandas as pd
 from lotcause.improve.rules.moves import Moves, find_moves, find_switches, noise_band, spikes
 from lotcause.improve.rules.products import changeovers, recognise_products
 from lotcause.inference.arrays import Floats, Indices, Mask
-from lotcause.schema.names import counted, listing, quoted
+from lotcause.schema.names import counted, listing
 from lotcause.schema.rules import LOWER, RAISE, SWITCH, Rule
 
 _GAP_INTERVALS = 5  # times the 90th centile, so that irregular sampling is no gap in logging
@@ -47,7 +47,9 @@ def find_events(
     """`log` is indexed by time, as dates or numbers, and has a value of the setting somewhere."""
     states, notes = _in_order(log, setting), []
     if left_out := len(log) - len(states):
-        notes.append(f"Left out {counted(left_out, 'row')} with no time or no {quoted(setting)}.")
+        notes.append(
+            f"Left out {counted(left_out, 'row')} that repeated others, or had no time or setting."
+        )
     joined, complete = _continuity(states.index)
     if breaks := int((~joined).sum()):
         notes.append(f"The log has {counted(breaks, 'gap')}. A change across one is not counted.")
@@ -95,6 +97,8 @@ def _in_order(log: pd.DataFrame, setting: str) -> pd.DataFrame:
     if states.index.is_monotonic_decreasing:  # newest first, also among samples of one second
         states = states[::-1]
     states = states.sort_index(kind="stable")
+    if 0 < states.index.duplicated().mean() <= 0.5:  # exports that overlap
+        states = states[~pd.util.hash_pandas_object(states).duplicated().to_numpy()]
     for name in states.columns[states.isna().mean() > 0.5]:
         states[name] = states[name].ffill()
     states = states.dropna(subset=setting)

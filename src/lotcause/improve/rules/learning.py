@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from lotcause.schema.rules import Reaction, Rule, RuleSet
 FEWEST_EVENTS = FOLDS * FEWEST_IN_A_LEAF
 _MARGIN = 0.1  # by which the low end of F1's interval must clear chance, to be worth acting on
 _FITTED = 20_000  # examples of each kind
+_GROWINGS = 3
+_MOSTLY_RIGHT = 0.5  # F1 on the events that were left, below which they are taken for whims
 
 log = logging.getLogger("lotcause")
 
@@ -66,30 +69,37 @@ def _held_out(labeller: Labeller, search: Search) -> tuple[Indices, Indices]:
 def _fit(labeller: Labeller, search: Search, unseen: frozenset[int]) -> tuple[Reaction, list[Rule]]:
     """The search is noisy, so its reaction time is cut to what the rules turn out to need."""
     reaction, size = search.best(unseen)
-    rules = _grow(labeller, search.features(unseen), unseen, reaction, size)
-    advice, seen = _advised(rules, labeller.events), ~np.isin(labeller.blocks, list(unseen))
-
-    def f1(tried: Reaction) -> float:
-        return f1_of(labeller.labels(tried)[seen], advice[seen])
-
-    enough = f1(reaction) - WORTHWHILE
-    shorter = (r for r in search.reactions(reaction.settling) if r.longest < reaction.longest)
-    if needed := next((r for r in shorter if f1(r) >= enough), None):
-        return needed, _grow(labeller, search.features(unseen), unseen, needed, size)
-    return reaction, rules
+    seen = ~np.isin(labeller.blocks, list(unseen))
+    grown = cache(partial(_grow, labeller, search.features(unseen), unseen, size))
+    advice = {r: _advised(grown(r), labeller.events)[seen] for r in {Reaction(), reaction}}
+    f1 = {
+        tried: max(f1_of(labeller.labels(tried)[seen], given) for given in advice.values())
+        for waiting in search.reactions(unseen)
+        for tried in (waiting._replace(settling=0), waiting)
+        if tried.longest <= reaction.longest
+    }
+    needed = next(tried for tried in f1 if f1[tried] >= max(f1.values()) - WORTHWHILE)
+    return needed, grown(needed)
 
 
 def _grow(
-    labeller: Labeller, features: Indices, unseen: frozenset[int], reaction: Reaction, size: int
+    labeller: Labeller, features: Indices, unseen: frozenset[int], size: int, reaction: Reaction
 ) -> list[Rule]:
-    examples, actions = (
-        labeller.examples(reaction, _FITTED).outside(unseen),
-        labeller.events.actions,
-    )
+    """A greedy tree can spend all its leaves on some events, so it is grown again on the rest."""
+    examples = labeller.examples(reaction, _FITTED).outside(unseen)
+    actions = labeller.events.actions
     branches, f1 = Tree(examples, features, len(actions)).branches(size)
+    pruner = Pruner(examples, features, f1)
+    for _ in range(_GROWINGS):
+        pruner.add(branches)
+        if ((rest := pruner.uncovered()).labels > NOTHING).sum() < FEWEST_IN_A_LEAF:
+            break
+        branches, f1 = Tree(rest, features, len(actions)).branches(size)
+        if f1 < _MOSTLY_RIGHT:
+            break
     return [
         Rule(*actions[label - 1], conditions_of(cuts, labeller.features))
-        for label, cuts in Pruner(examples, features, branches, f1).prune()
+        for label, cuts in sorted(pruner.kept(), key=lambda branch: branch[0])
     ]
 
 

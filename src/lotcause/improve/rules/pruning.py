@@ -11,7 +11,9 @@ from lotcause.improve.rules.tree import FEWEST_IN_A_LEAF, Branch
 from lotcause.inference.arrays import Floats, Indices, Mask
 
 _PASSES = 3
-_NEGLIGIBLE_SHARE = 0.002
+# A sample is worth about a half. A bound or a branch must settle three of them, and a share of the
+# events that keeps rules few however long the log is.
+_LEAST_WORTH, _LEAST_BOUND, _LEAST_BRANCH = 1.25, 0.002, 0.0075
 
 
 class Cut(NamedTuple):
@@ -33,26 +35,32 @@ class Pruner:
     To first order, advice adds to F1 where its chance of being right is over half of F1.
     """
 
-    def __init__(
-        self, examples: Examples, features: Indices, branches: Sequence[Branch], f1: float
-    ) -> None:
+    def __init__(self, examples: Examples, features: Indices, f1: float) -> None:
         self._examples, self._cost = examples, f1 / 2
         self._weight = examples.weights.mean()
         self._events = examples.weights[examples.labels > NOTHING].sum()
-        self._branches = [Branch(label, dict(bounds)) for label, bounds in branches]
+        self._branches: list[Branch] = []
         self._ranked = {
             feature: np.unique(examples.values[:, feature], return_inverse=True)
             for feature in features.tolist()
         }
 
-    def prune(self) -> list[tuple[int, list[Cut]]]:
-        """The label and the cuts of each branch that is worth keeping."""
+    def add(self, branches: Sequence[Branch]) -> None:
+        self._branches += [Branch(label, dict(bounds)) for label, bounds in branches]
         for _ in range(_PASSES):
-            for branch in self._branches:
+            for branch in sorted(self._branches, key=self._worth, reverse=True):
                 self._refit(branch)
-            for branch in sorted(self._branches, key=self._worth):
                 if not branch.bounds or self._worth(branch) <= 0:
                     self._branches = [other for other in self._branches if other is not branch]
+
+    def uncovered(self) -> Examples:
+        covered = np.zeros(len(self._examples.labels), bool)
+        for branch in self._branches:
+            covered |= self._inside(branch.bounds, blank=True)
+        return self._examples.chosen(~covered)
+
+    def kept(self) -> list[tuple[int, list[Cut]]]:
+        """The label and the cuts of each branch."""
         pruned = [(b.label, self._cuts_of(b, self._gains(b))) for b in self._branches]
         return [(label, kept) for label, cuts in pruned if (kept := list(filter(None, cuts)))]
 
@@ -94,7 +102,7 @@ class Pruner:
         worse = np.flatnonzero(np.append(totals[:-1] < totals[best] - slack, True))
         ends = worse[worse > best].min(), worse[worse < best].max(initial=-1) + 1
         outer, inner = values[inside_out[list(ends)]].tolist()
-        if totals[best] - totals[-1] < self._negligible(known, slack):
+        if totals[best] - totals[-1] < max(_LEAST_WORTH, known * _LEAST_BOUND, 2 * slack):
             return Cut(feature, side, outer, inner, 0, 0)
         space = np.ptp(values[inside_out[best : best + 2]]) / (np.nanmax(values) - values[0])
         return Cut(feature, side, outer, inner, totals[best] - gains.sum(), 4 * (1 + slack) * space)
@@ -102,15 +110,12 @@ class Pruner:
     def _worth(self, branch: Branch) -> float:
         gains = self._gains(branch)[self._inside(branch.bounds)]
         paid, lost = gains.clip(0).sum(), (-gains).clip(0).sum()
-        return paid - lost - self._negligible(self._events, 2 * self._slack(paid, lost))
+        least = max(_LEAST_WORTH, self._events * _LEAST_BRANCH, 4 * self._slack(paid, lost))
+        return paid - lost - least
 
     def _slack(self, paid: float, lost: float) -> float:
         """A difference in worth that is lost among the mistakes which a branch makes anyway."""
         return min(math.sqrt(lost * self._weight) / 2, paid / 20)
-
-    @staticmethod
-    def _negligible(paid: float, slack: float) -> float:
-        return max((FEWEST_IN_A_LEAF - 0.5) / 2, paid * _NEGLIGIBLE_SHARE, 2 * slack)
 
     def _gains(self, branch: Branch) -> Floats:
         """What advising each example adds. Nothing, if a like branch advises it or well might."""

@@ -15,6 +15,7 @@ _SEARCHED = 1_200  # examples of each kind
 _MOST_FEATURES = 12
 _EXACT_DELAYS = 5  # up to here, every delay is tried, and also as a fixed one
 _LONGER_DELAYS = 5
+_HARDLY_EVER = 0.02
 WORTHWHILE = 0.01  # of F1, for an allowance that makes scoring more lenient
 _PERFECT = 1 - WORTHWHILE
 
@@ -31,21 +32,20 @@ class Search:
 
     def best(self, unseen: frozenset[int]) -> tuple[Reaction, int]:
         """The strictest reaction and the smallest tree that do about as well as any."""
-        blocks = self._labeller.blocks[self._labeller.events.moves.before[1:]]
-        holds = self._labeller.holds[~np.isin(blocks, list(unseen))]
-        settling = min(int(np.quantile(holds, 0.02)), self._limit * 3 // 2)
         skills = cache(lambda reaction: self._skills(reaction, unseen))
         chosen = Reaction()
-        for reaction in self.reactions(settling):
+        for reaction in self.reactions(unseen):
             if _best(skills(chosen)).mean() >= _PERFECT:
                 break
             chosen = reaction if _beats(skills(reaction), skills(chosen)) else chosen
-        if not _beats(skills(chosen), skills(eager := chosen._replace(settling=0))):
-            chosen = eager
         means = skills(chosen).mean(axis=0)
         return chosen, SIZES[np.argmax(means >= means.max() - WORTHWHILE / 4)]
 
-    def reactions(self, settling: int) -> list[Reaction]:
+    def reactions(self, unseen: frozenset[int]) -> list[Reaction]:
+        """The strictest first. Operators wait for as long as they hardly ever act sooner."""
+        blocks = self._labeller.blocks[self._labeller.events.moves.before[1:]]
+        holds = self._labeller.holds[~np.isin(blocks, list(unseen))]
+        settling = min(int(np.quantile(holds, _HARDLY_EVER)), self._limit * 3 // 2)
         longer = np.geomspace(_EXACT_DELAYS, max(self._limit, 1), _LONGER_DELAYS + 1)
         delays = sorted({*range(_EXACT_DELAYS), *longer.round().astype(int).tolist()})
         return [
