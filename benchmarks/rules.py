@@ -1,6 +1,6 @@
 """Operator rules on simulated logs with planted thresholds, beside a naive decision tree.
 
-Seeds from 2001 on are kept for this benchmark, and nothing is tuned on them. Each seed plants other
+Seeds from 3001 on are kept for this benchmark, and nothing is tuned on them. Each seed plants other
 thresholds. The naive tree is scikit-learn's, with up to 16 leaves, on the same five blocks of time:
 it takes every change for an event, and learns from the sample before it.
 """
@@ -17,9 +17,11 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.tracing import FIRST_SEED, row
+from benchmarks.tracing import row
 from lotcause import Project
 from lotcause.simulate.operators import Operator, cold_mill, gearbox
+
+FIRST_SEED = 3001
 
 
 def drive(seed, delay=(0, 0), samples=20_000):

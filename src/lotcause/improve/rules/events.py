@@ -12,6 +12,7 @@ from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.schema.names import counted, listing
 from lotcause.schema.rules import LOWER, RAISE, SWITCH, Rule
 
+_DIGITS = 9  # significant ones; beyond them lies the rounding of whatever wrote the log
 _GAP_INTERVALS = 5  # times the 90th centile, so that irregular sampling is no gap in logging
 
 
@@ -29,6 +30,7 @@ class Events:
     sizes: Floats
     timed: Mask
     """Whether the sample just before each event is there to learn from."""
+    noise: float
     notes: Sequence[str]
 
     def label(self, rule: Rule) -> int:
@@ -55,40 +57,32 @@ def find_events(
         notes.append(f"The log has {counted(breaks, 'gap')}. A change across one is not counted.")
     numeric = states[setting].dtype != "category"
     values = (states[setting] if numeric else states[setting].cat.codes).to_numpy(float, copy=True)
+    values = values.round(_DIGITS - int(np.log10(np.median(np.abs(values)) or 1)))
     band = noise if noise is not None else noise_band(values) if numeric else 0
-    if noise is None:
-        if len(odd := spikes(values, band)):
-            values[odd] = values[odd - 1]
-            notes.append(f"Took {counted(len(odd), 'spike')} of a single sample for noise.")
-        if ((steps := np.abs(np.diff(values))) <= band)[steps > 0].any():
-            notes.append(f"Took changes of up to {band:.2g} for noise.")
+    if noise is None and len(odd := spikes(values, band)):
+        values[odd] = values[odd - 1]
+        notes.append(f"Took {counted(len(odd), 'spike')} of a single sample for noise.")
+    if noise is None and band:
+        notes.append(f"Took changes of up to {band:.2g} for noise.")
     moves = find_moves(values, joined, band, gap) if numeric else find_switches(values, joined)
 
-    others = states.drop(columns=setting)
-    products = products or recognise_products(others, moves, likely_products)
-    changing = changeovers(states[list(products)], moves)
-    so_far = np.append(0, np.cumsum(changing))
-    set_up = so_far[moves.after] > so_far[moves.before]
+    products = products or recognise_products(states.drop(columns=setting), moves, likely_products)
+    changing, set_up = changeovers(states[list(products)], moves)
     if set_up.any():
         notes.append(
             f"Took {counted(int(set_up.sum()), 'move')} at a change of {listing(products)} for "
             "the set-up of a new product."
         )
-    edges = np.zeros(len(states), int)
-    edges[moves.before[set_up]] += 1
-    edges[moves.after[set_up]] -= 1
-    joined &= ~changing & (np.cumsum(edges)[:-1] == 0)
+    moves, joined = moves.chosen(~set_up), joined & ~changing
 
-    moves = moves.chosen(~set_up)
     sizes = values[moves.after] - values[moves.before]
     actions: list[tuple[str, str | None]] = [(RAISE, None), (LOWER, None)]
     kinds = 1 + (sizes < 0)
     if not numeric:
         actions = [(SWITCH, level) for level in states[setting].cat.categories]
         kinds = 1 + values[moves.after].astype(int)
-    return Events(
-        setting, states, joined, moves, kinds, actions, np.abs(sizes), complete[moves.before], notes
-    )
+    timed = complete[moves.before]
+    return Events(setting, states, joined, moves, kinds, actions, abs(sizes), timed, band, notes)
 
 
 def _in_order(log: pd.DataFrame, setting: str) -> pd.DataFrame:

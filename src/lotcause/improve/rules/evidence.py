@@ -68,22 +68,24 @@ def _profile(
     return tuple((value, share) for value, share in sorted(points.to_numpy().tolist()))
 
 
-def seen_in(found: RuleSet, states: pd.DataFrame) -> RuleSet:
+def seen_in(found: RuleSet, events: Events) -> RuleSet:
     """With the ranges and categories that its advice can vouch for."""
     ranges, categories = {}, {}
     for name in dict.fromkeys([found.setting, *found.needed]):
-        if span := span_of(states[name]):
+        if span := span_of(events, name):
             ranges[name] = span
         else:
-            categories[name] = tuple(states[name].cat.categories)
+            categories[name] = tuple(events.states[name].cat.categories)
     return replace(found, ranges=ranges, categories=categories)
 
 
-def span_of(column: pd.Series) -> tuple[float, float] | None:
-    if column.dtype == "category":
+def span_of(events: Events, name: str) -> tuple[float, float] | None:
+    """The setting's is without its noise, so that a value at either end is known to be there."""
+    if (column := events.states[name]).dtype == "category":
         return None
     low, high = column.quantile([_WILD, 1 - _WILD], interpolation="nearest")
-    return float(low), float(high)
+    noise = min(events.noise, (high - low) / 3) if name == events.setting else 0
+    return float(low + noise), float(high - noise)
 
 
 def excerpt(events: Events) -> Excerpt:

@@ -48,7 +48,7 @@ def learn_rules(events: Events, source: str) -> RuleSet:
     if scores["f1"].low > chance + _MARGIN:
         reaction, rules = _fit(labeller, search, frozenset())
         if supported := with_evidence(rules, labeller, reaction):
-            return seen_in(replace(found, reaction=reaction, rules=supported), states)
+            return seen_in(replace(found, reaction=reaction, rules=supported), events)
     refusal = "No rule clearly beats chance. Operators may go by something that is not logged."
     return replace(found, refusal=refusal)
 
@@ -106,7 +106,7 @@ def _grow(
 def _advised(rules: Sequence[Rule], events: Events) -> Indices:
     """As `advise` would: the first rule that holds, and UNCLEAR where a blank leaves that open."""
     advice, setting = np.full(len(events.states), NOTHING), events.states[events.setting]
-    span = span_of(setting)
+    span = span_of(events, events.setting)
     for rule in reversed(rules):
         holds, might = holds_in(rule, events.states)
         advice[might & (advice == NOTHING)] = UNCLEAR

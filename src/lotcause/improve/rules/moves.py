@@ -14,7 +14,6 @@ _RAMP_SHARE = 0.45
 _FLICKER = -0.25
 _CLIPPED_AT = 5  # times the median step: 3.4 sigma of Gaussian noise
 _FEWEST_STEPS = 20  # to tell noise by
-_ROUNDING = 1e-9
 
 
 class Moves(NamedTuple):
@@ -31,16 +30,15 @@ def noise_band(values: Floats) -> float:
     """The largest step from one sample to the next that noise accounts for."""
     steps = np.diff(values)
     sizes = np.abs(steps)
-    rounding = _ROUNDING * float(np.median(np.abs(values)))
-    if (moved := sizes > rounding).sum() < _FEWEST_STEPS:
-        return rounding
+    if (moved := sizes > 0).sum() < _FEWEST_STEPS:
+        return 0
     usual = float(np.median(sizes[moved]))
     small = np.where(sizes <= _CLIPPED_AT * usual, steps, 0)
     signs = np.sign(small) * moved
     persistence = signs[1:] @ signs[:-1] / np.abs(signs).sum()
     restless = moved.mean() > (0.9 if persistence > -_FLICKER else 0.5)  # ramps take many steps too
     if persistence > _FLICKER and not restless:
-        return rounding
+        return 0
     return max(_NOISE_SIGMAS * float(small.std()), 1.5 * usual)
 
 

@@ -37,8 +37,8 @@ def recognise_products(states: pd.DataFrame, moves: Moves, likely: Collection[st
     return found
 
 
-def changeovers(products: pd.DataFrame, moves: Moves) -> Mask:
-    """Which steps from one sample to the next belong to a change of product."""
+def changeovers(products: pd.DataFrame, moves: Moves) -> tuple[Mask, Mask]:
+    """Which steps from one sample to the next belong to a change of product, and which moves."""
     marked = np.zeros(len(products) - 1, bool)
     for name in products.columns:
         if not len(changes := _changes(products[name])):
@@ -48,7 +48,11 @@ def changeovers(products: pd.DataFrame, moves: Moves) -> Mask:
         lags = (distance == 0).mean() < 0.5 < (distance <= _SET_UP_SAMPLES).mean()
         reach = _SET_UP_SAMPLES * lags
         marked[np.clip(changes[:, None] + np.arange(-reach, reach + 1), 0, len(marked) - 1)] = True
-    return marked
+    so_far = np.append(0, np.cumsum(marked))
+    set_up = so_far[moves.after] > so_far[moves.before]
+    for before, after in zip(*moves.chosen(set_up), strict=True):
+        marked[before:after] = True
+    return marked, set_up
 
 
 def _changes(column: pd.Series) -> Indices:
