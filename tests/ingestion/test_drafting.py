@@ -174,3 +174,12 @@ def test_the_draft_finds_what_the_real_description_has(draft, reference_data, na
         set(real.qualities),
     )
     assert set(plant.columns) == set(real.columns)
+
+
+@pytest.mark.parametrize(("clock", "joined"), [("Time", {"Date": "Time"}), ("Cycle time", {})])
+def test_a_time_of_day_joins_the_date_beside_it_but_a_duration_does_not(
+    draft, write, clock, joined
+):
+    rows = [f"L{n},2026-03-{n:02},08:{n:02},{n * 7 % 5}.5" for n in range(1, 13)]
+    plant, _ = draft(path := write("a.csv", "\n".join([f"lot,Date,{clock},mass", *rows])))
+    assert (plant.time, plant.layout(path).time_of_day) == ("Date", joined)

@@ -93,3 +93,22 @@ def test_a_repeated_hour_that_the_rows_leave_open_is_asked_about():
 def test_a_time_that_spring_skips_is_refused():
     with pytest.raises(InputError, match=r"row 2.*never happened in Europe/Berlin"):
         read("2026-03-29 02:30", **BERLIN)
+
+
+@pytest.mark.parametrize(
+    ("day", "clock"),
+    [
+        ("01.03.2026", "14:30"),
+        ("2026-03-01 00:00:00", "1899-12-30 14:30:00"),
+        ("1 Mar 26", "2:30 PM"),
+    ],
+)
+def test_a_date_and_its_time_may_stand_in_two_columns(load, day, clock):
+    text = f"lot,Made,Time,mass\nA,{day},{clock},1\nB,{day},,2\nC,,{clock},3\n"
+    values, notes = load(text, files=[{"time_of_day": {"made": "time"}}])
+    assert values["made"].astype(str).fillna("").tolist() == [
+        "2026-03-01 14:30:00",
+        "2026-03-01 00:00:00",
+        "",
+    ]
+    assert "ignored" not in notes

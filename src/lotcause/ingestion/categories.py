@@ -10,7 +10,11 @@ from lotcause.schema.batches import fold_category
 
 def read_text(cells: pd.Series, missing: Iterable[str]) -> pd.Series:
     blank = cells.str.lower().isin([*BLANK_WORDS, *(word.strip().lower() for word in missing)])
-    cells = cells.mask(blank) if blank.any() else cells
+    return composed(cells.mask(blank) if blank.any() else cells)
+
+
+def composed(cells: pd.Series) -> pd.Series:
+    """With each accented letter as one character, whichever system wrote it."""
     return cells if cells.dropna().str.isascii().all() else cells.str.normalize("NFC")
 
 

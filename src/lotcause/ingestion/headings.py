@@ -9,6 +9,7 @@ _NUMBER = r"( (id|no|nr|number|code))?"
 BATCH = rf"((batch|lot|coil|charge|heat|serial|run|part|slab|批次|批号|로트|партия){_NUMBER}|id)"
 CODE = r"(.* )?(id|no|nr|number|code|batch|lot)"
 TIME = r"(.* )?(time|timestamp|date|datetime|ts|at|on|made|datum|zeit|时间|日期|시간|дата|время)"
+CLOCK = r"(.* )?(time|clock|hour|(uhr)?zeit|heure|hora|ora|时间|时刻|시간|시각|время)"
 CONDITION = (
     r"(.* )?(grade|product|family|class|recipe|sku|article|variant|alloy|牌号|марка)"
     r"( (id|no|code|name|type))?|code|type|strength|material"

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from lotcause.ingestion.batch_files import BatchFile
 from lotcause.ingestion.categories import respellings
 from lotcause.ingestion.problems import Problems
-from lotcause.schema.batches import BatchTable, fold_category, value_type
-from lotcause.schema.names import counted, listing, quoted
+from lotcause.schema.batches import BatchTable, among, fold_category, value_type
+from lotcause.schema.names import counted, fold, listing, quoted
 
 
 @dataclass(frozen=True)
@@ -100,16 +101,21 @@ def _unmatched(
 
 def lookalikes(ids: pd.Index, stored: pd.Index) -> list[str]:
     """Keys are text, so 007 is not 7; but a spreadsheet may have made one from the other."""
-    fresh = ids.difference(stored, sort=False)
+    fresh = ids[~among(ids, stored)].unique()
     if fresh.empty:
         return []
+    keys = pd.Series(stored.append(fresh), dtype="str")
+    # Folding each key is slow, so only those that are roughly like another are folded.
+    foreign = ~keys.str.isascii()
+    rough = keys.mask(foreign, keys[foreign].map(fold)).str.lower()
+    rough = rough.str.replace(r"^[\s_0]+|\.0*[\s_]*$|[\s_]", "", regex=True)
     first: dict[str, str] = {}
     pairs = []
-    for is_new, keys in ((False, stored), (True, fresh)):
-        for key in keys.tolist():
-            twin = first.setdefault(re.sub(r"^0+(?=\d)", "", fold_category(key)), key)
-            if is_new and twin != key:
-                pairs.append((twin, key))
+    for place in np.flatnonzero(rough.duplicated(keep=False)):
+        key = keys.iloc[place]
+        twin = first.setdefault(re.sub(r"^0+(?=\d)", "", fold_category(key)), key)
+        if place >= len(stored) and twin != key:
+            pairs.append((twin, key))
     if not pairs:
         return []
     more = f" (likewise {listing([key for _, key in pairs[1:]])})" if pairs[1:] else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -63,12 +64,12 @@ def read_numbers(
     missing, decimal = notation.missing, notation.decimal
     plain = {name: _plain_numbers(column) for name, column in written.items()}
     tidied = {name: _tidy(written[name], missing) for name in plain if plain[name] is None}
-    pointed = [
-        n for n in plain if n not in tidied and written[n].str.contains(".", regex=False).any()
-    ]
+    pointed = cache(lambda n: n not in tidied and written[n].str.contains(".", regex=False).any())
     marks = {_own_mark(column) for column in tidied.values()} - {None}
     if "," not in marks and any(
-        _own_mark(written[name].iloc[:most]) for most in (_TRIED_FIRST, None) for name in pointed
+        _own_mark(written[name].iloc[:most])
+        for most in (_TRIED_FIRST, None)
+        for name in filter(pointed, plain)
     ):
         marks = {"."}
     file_mark = marks.pop() if len(marks) == 1 else None
@@ -76,7 +77,7 @@ def read_numbers(
 
     columns = {}
     for name, read in plain.items():
-        if read is None or ((decimal or file_mark) != "." and name in pointed):
+        if read is None or ((decimal or file_mark) != "." and pointed(name)):
             column = tidied[name] if name in tidied else _tidy(written[name], missing)
             mark = decimal or _own_mark(column) or file_mark
             read = _read_column(path, written[name], column, mark, problems)
@@ -99,6 +100,8 @@ def split_censored(cells: pd.Series, missing: Iterable[str]) -> tuple[pd.Series,
 
 def unreadable(cells: pd.Series, missing: Iterable[str]) -> pd.Series:
     """Which cells are neither blank nor a number in any notation."""
+    if _plain_numbers(cells) is not None:
+        return pd.Series(False, index=cells.index)
     tidy = _tidy(cells, missing)
     return tidy.notna() & ~(tidy.str.fullmatch(_GRAMMAR["."]) | tidy.str.fullmatch(_GRAMMAR[","]))
 

@@ -46,6 +46,7 @@ class OperatingLog:
         """Numbers and text, indexed by time, or failing that by row number."""
         survey, path = self._survey, self._survey.sheet.path
         time = self.spelled(time) if time else self._likely_time()
+        time = {c: day for day, c in survey.sheet.layout.time_of_day.items()}.get(time or "", time)
         if time == self.setting:
             raise InputError(f"{quoted(time)} cannot be both the time and the setting.")
         left_out = {time, self.setting, *map(self.spelled, ignore)}
@@ -94,7 +95,7 @@ class OperatingLog:
         columns = {n: c for n, c in self._survey.columns.items() if n != self.setting}
         timed = [n for n, column in columns.items() if column.dtype.kind == "M" or _clocks(column)]
         finest = max(timed, key=lambda name: columns[name].nunique(), default=None)
-        for place, name in enumerate(self._survey.sheet.cells.columns):
+        for place, name in enumerate([*self._survey.columns, *self._survey.unusable]):
             if finest and 2 * columns[finest].nunique() > len(columns[finest]):
                 break
             if name != self.setting and headings.sounds_like(name, _ELAPSED):

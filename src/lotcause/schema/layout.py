@@ -55,6 +55,8 @@ class Layout(Notation):
     columns: Names = ()
     """The names of the columns of a file that has no header."""
     rename: dict[str, Name] = Field(default_factory=dict)
+    time_of_day: dict[str, Name] = Field(default_factory=dict)
+    """For a column of dates, the column that holds their times."""
 
 
 def layout_of(path: Path, notation: Notation, sections: Sequence[Layout]) -> Layout:

@@ -17,6 +17,7 @@ _ALL_BUT_EQUAL = 0.95  # copies differ where one export was corrected or rounded
 _RESTATES = 0.9999
 _SUSPICIOUS = 0.98
 _MOST_TRAILING = 10
+_ROUNDING = 1e-9
 
 
 def drop_restated(
@@ -28,11 +29,12 @@ def drop_restated(
         results[name] = columns[name].values
         document.leave_out(name, "as further results, since they follow the quality in its file")
     restated, close = {}, []
+    yardsticks = {name: _Yardstick(values, classes) for name, values in results.items()}
     for name, column in columns.items():
         if name in results and column.elsewhere:
             restated[column.elsewhere] = name
-        for result, values in results.items() if name not in results else ():
-            likeness = _likeness(column.values, values, classes)
+        for result, yardstick in yardsticks.items() if name not in results else ():
+            likeness = yardstick.likeness(column.values)
             if likeness >= _RESTATES:
                 restated[name] = result
             elif likeness >= _SUSPICIOUS and result in qualities:
@@ -61,22 +63,38 @@ def _trailing(columns: Columns, qualities: Mapping[str, pd.Series]) -> list[str]
     return [name for name in dict.fromkeys(found) if name not in qualities]
 
 
-def _likeness(column: pd.Series, result: pd.Series, classes: pd.Series) -> float:
-    """1 for a copy, in any unit or wording."""
-    if not (column.index.is_unique and result.index.is_unique):
-        return 0.0
-    both = pd.concat([column, result], axis="columns", keys=["a", "b"]).dropna()[:_MOST_COMPARED]
-    a, b, kinds = both["a"], both["b"], {value_type(column), value_type(result)}
-    if len(both) < _FEWEST_COMPARED or a.nunique() < 2 or b.nunique() < 2 or "time" in kinds:
-        return 0.0
-    if kinds != {"number"}:
-        return float(len(both.drop_duplicates()) == a.nunique() == b.nunique() < len(both) / 2)
-    usual = b.value_counts().index[0]  # two columns of mostly zeros are no copies
-    if np.isclose(a, b, rtol=1e-3, atol=0)[(a != usual) | (b != usual)].mean() >= _ALL_BUT_EQUAL:
-        return 1.0
-    # Among like batches, since much else differs from one product to the next.
-    within = both - both.groupby(classes.reindex(both.index).fillna("")).transform("mean")
-    return abs(float(within["a"].corr(within["b"]))) if within.std().gt(0).all() else 0.0
+class _Yardstick:
+    """Some of a result's values, to hold other columns against."""
+
+    def __init__(self, result: pd.Series, classes: pd.Series) -> None:
+        known = result.dropna()[: None if result.index.is_unique else 0]
+        self._known = known[:: len(known) // _MOST_COMPARED + 1]
+        self._values, self._kind = self._known.to_numpy(), value_type(result)
+        self._classes = classes.reindex(self._known.index).factorize(use_na_sentinel=False)[0]
+
+    def likeness(self, column: pd.Series) -> float:
+        """1 for a copy, in any unit or wording."""
+        if not column.index.is_unique or "time" in (kinds := {value_type(column), self._kind}):
+            return 0.0
+        both = pd.notna(given := column.reindex(self._known.index).to_numpy())
+        a, b = given[both], self._values[both]
+        if len(a) < _FEWEST_COMPARED or (a == a[0]).all() or (b == b[0]).all():
+            return 0.0
+        if kinds != {"number"}:
+            pairs = set(zip(a, b, strict=True))
+            return float(len(pairs) == len(set(a)) == len(set(b)) < len(a) / 2)
+        levels, counts = np.unique(b, return_counts=True)
+        usual = levels[counts.argmax()]  # two columns of mostly zeros are no copies
+        telling = (a != usual) | (b != usual)
+        if np.isclose(a, b, rtol=1e-3, atol=0)[telling].mean() >= _ALL_BUT_EQUAL:
+            return 1.0
+        # Among like batches, since much else differs from one product to the next.
+        classes = self._classes[both]
+        sizes = np.bincount(classes).clip(1)
+        x, y = (v - (np.bincount(classes, v) / sizes)[classes] for v in (a - a[0], b - b[0]))
+        if min(x.std() / a.std(), y.std() / b.std()) < _ROUNDING:
+            return 0.0
+        return abs(float(np.corrcoef(x, y)[0, 1]))
 
 
 def _drop_copies(columns: Columns, classes: pd.Series, document: Document) -> None:
@@ -88,7 +106,8 @@ def _drop_copies(columns: Columns, classes: pd.Series, document: Document) -> No
     copies = {}
     for name, values in numbers.items():
         earlier = alike[fullest[name].to_numpy().tobytes()]
-        same = (n for n in earlier[:_MOST_TRAILING] if _likeness(values, numbers[n], classes) == 1)
+        yardsticks = ((n, _Yardstick(numbers[n], classes)) for n in earlier[:_MOST_TRAILING])
+        same = (n for n, yardstick in yardsticks if yardstick.likeness(values) == 1)
         if first := next(same, None):
             copies[name] = first
             del columns[name]

@@ -1,6 +1,7 @@
 """Guesses which columns are the time, the conditions, the qualities and their limits."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from lotcause.schema.names import did_you_mean, fold, listing, quoted
 _MOST_CONDITIONS = 4
 _MOST_VERDICTS = 5
 _BATCHES_PER_CLASS = 5
+_NAMES_A_LIMIT = rf"(.* )?({headings.LOWER}|{headings.UPPER})( .*)?"
 
 
 def draft_time(columns: Columns, document: Document) -> str | None:
@@ -34,23 +36,23 @@ def draft_time(columns: Columns, document: Document) -> str | None:
 
 
 def draft_conditions(columns: Columns, required: Collection[str], document: Document) -> pd.Series:
-    """Returns a name for each batch's class."""
-    levels = {name: count_levels(column.values) for name, column in columns.items()}
+    """Returns a number for each batch's class."""
+    levels = cache(lambda name: count_levels(columns[name].values))
     likely = [
         name
         for name, column in columns.items()
         if headings.sounds_like(name, headings.CONDITION)
-        and 1 < levels[name] <= column.values.count() / _BATCHES_PER_CLASS
+        and 1 < levels(name) <= column.values.count() / _BATCHES_PER_CLASS
         and (value_type(column.values) == "text" or (column.values.dropna() % 1 == 0).all())
     ]
     chosen = dict.fromkeys([*(n for n in required if n in columns), *likely[:_MOST_CONDITIONS]])
-    names = sorted(chosen, key=levels.__getitem__)
+    names = sorted(chosen, key=levels)
     remark = "Batches are compared with those of the same conditions, such as a grade; broad first."
     if names:
         document.guess(f"Took {listing(names)} for conditions.")
     document.top.set("conditions", names, remark)
     cells = pd.DataFrame({name: columns.pop(name).values for name in names})
-    return pd.Series([str(row) for row in cells.itertuples(index=False)], cells.index, "str")
+    return cells.groupby(names, dropna=False).ngroup() if names else pd.Series(dtype=int)
 
 
 def count_levels(values: pd.Series) -> int:
@@ -70,7 +72,8 @@ def draft_qualities(
     held = {name: column.values for name, column in columns.items()}
     known = {fold(name): name for name in (*tests, *held)}
     held |= {name: values for name, values in tests.items() if known[fold(name)] == name}
-    limits = {name: _limit_columns(name, columns) for name in held}
+    sided = {n: c for n, c in columns.items() if headings.sounds_like(n, _NAMES_A_LIMIT)}
+    limits = {name: _limit_columns(name, sided) for name in held}
     names = []
     for name in named:
         if (found := name if name in held else known.get(fold(name))) is None:
@@ -106,13 +109,11 @@ def draft_qualities(
 def _last_result(columns: Columns) -> list[str]:
     """Of the first file: exports tend to end with what came out."""
     first = next((column.survey for column in columns.values()), None)
-    return [
-        name
-        for name, column in columns.items()
-        if column.survey is first
-        and (levels := count_levels(column.values)) > 1
-        and (value_type(column.values) == "number" or levels <= _MOST_VERDICTS)
-    ][-1:]
+    for name, column in reversed(columns.items()):
+        levels = count_levels(column.values) if column.survey is first else 0
+        if levels > 1 and (value_type(column.values) == "number" or levels <= _MOST_VERDICTS):
+            return [name]
+    return []
 
 
 def _limit_columns(name: str, columns: Columns) -> dict[str, str]:

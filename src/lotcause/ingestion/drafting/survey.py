@@ -1,5 +1,6 @@
 """Reads a table that nothing describes yet: finds its header, and what each column holds."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -22,6 +23,7 @@ from lotcause.schema.ontology import UNEXPLAINED
 
 _MOST_STRAY_WORDS = 5
 _DATES_TRIED = 30
+_NO_DATE = r"[-+]?\d{1,7}([.,]\d*)?"  # a plain number, and too short for a packed date
 
 
 @dataclass
@@ -79,6 +81,13 @@ def _survey(file: Path, header: Header, whole: bool) -> Survey:
     if header.row == 0:
         remark = "it has no header. Rename its columns here and wherever else they stand."
         survey.settle("columns", header.names, remark)
+    for clocks in [name for name in names if headings.sounds_like(name, headings.CLOCK)]:
+        if dates := _dates_of(survey.sheet, clocks, names):
+            pairs = survey.sheet.layout.time_of_day | {dates: clocks}
+            remark = f"took {quoted(clocks)} for the time of day of {quoted(dates)}."
+            survey.settle("time_of_day", pairs, remark)
+            survey.sheet = survey.sheet.with_time_of_day(dates, clocks)
+            names.remove(clocks)
     times = {name: read for name in names if (read := _times(survey, name)) is not None}
     rest = [name for name in names if name not in times and name not in survey.unusable]
     found = times | _numbers(survey, [name for name in rest if _is_numeric(sheet, name)])
@@ -90,13 +99,31 @@ def _survey(file: Path, header: Header, whole: bool) -> Survey:
     return survey
 
 
+def _dates_of(sheet: Sheet, clocks: str, names: Sequence[str]) -> str | None:
+    """The nearest bare dates that go with a column: Date with Time, Start date with Start time."""
+    times = sheet.text(clocks).dropna()[:_DATES_TRIED]
+    if times.empty or not times.str.match(r"(\D{2} ?|1899-12-3. )?\d\d?:\d\d").all():
+        return None
+    stem, place = headings.plain(clocks).rpartition(" ")[0], names.index(clocks)
+    for _, name in sorted((abs(n - place + 0.5), name) for n, name in enumerate(names)):
+        days = sheet.cells[name].dropna()[:_DATES_TRIED]
+        if len(days) and headings.plain(name).startswith(stem):
+            read = read_clocks(sheet.path, days, None, Problems())[0]
+            if ((read == read.dt.normalize()) & read.dt.year.between(1970, 2100)).all():
+                return name
+    return None
+
+
 def _is_numeric(sheet: Sheet, name: str) -> bool:
     cells = sheet.cells[name]
     is_code = headings.sounds_like(name, headings.CODE) and not cells.str.contains(r"[.,]").any()
-    return not is_code and not cells.str.match(r"0\d").any() and bool(holds_numbers(cells, ()))
+    return not is_code and bool(holds_numbers(cells, ())) and not cells.str.match(r"0\d").any()
 
 
 def _times(survey: Survey, name: str) -> pd.Series | None:
+    first = survey.sheet.cells[name].iloc[0] if len(survey.sheet.cells) else None
+    if isinstance(first, str) and re.fullmatch(_NO_DATE, first):
+        return None
     cells, path = survey.sheet.text(name), survey.sheet.path
     tried = cells.dropna()[:_DATES_TRIED]
     if tried.empty or tried.str.len().min() < len("1.1.26"):
@@ -125,6 +152,11 @@ def _times(survey: Survey, name: str) -> pd.Series | None:
 
 def _numbers(survey: Survey, names: Sequence[str]) -> dict[str, pd.Series]:
     """A column with a few stray words is kept, with those words as blanks."""
+    commas = any(survey.sheet.cells[name].str.contains(",", regex=False).any() for name in names)
+    if not commas:
+        plain = survey.sheet.numbers(names, problems := Problems())
+        if not problems:
+            return plain
     stray: dict[str, None] = {}
     for name in names:
         cells = split_censored(survey.sheet.cells[name].dropna().drop_duplicates(), ())[0]
@@ -139,7 +171,6 @@ def _numbers(survey: Survey, names: Sequence[str]) -> dict[str, pd.Series]:
     point, comma = readings.values()
     mark = "," if len(comma) > len(point) else "."
     doubtful = [n for n in point if point.keys() == comma.keys() and not point[n].equals(comma[n])]
-    commas = any(sheet.cells[name].str.contains(",").any() for name in names)
     sheet.numbers(doubtful, asked := Problems())
     if asked:
         mark = "," if commas and survey.header.separator == ";" else "."

@@ -8,16 +8,17 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from lotcause.errors import InputError
-from lotcause.ingestion.categories import known_as, read_text
+from lotcause.ingestion.categories import composed, known_as, read_text
 from lotcause.ingestion.numbers import read_numbers, split_censored
 from lotcause.ingestion.problems import Problems
 from lotcause.ingestion.tables import limits
-from lotcause.ingestion.tables.header import Block, Header, match_columns
+from lotcause.ingestion.tables.header import Block, Header, match_columns, require_columns
 from lotcause.ingestion.times import read_times
 from lotcause.schema.layout import ROW_KEY, Layout
 from lotcause.schema.names import compound_key, counted, fold, listing, quoted
 
-_SUMMARY_ROW = r"(?i)(grand |sub)?(totals?|sum|summe|average|mean|合计|总计)\s*:?"
+_SUMMARY_ROW = r"(grand |sub)?(totals?|sum|summe|average|mean|合计|总计)\s*:?"
+_TEXT = pd.api.types.pandas_dtype("str")
 _DIGITS = r"[-+]?[\d.,]+"
 
 
@@ -69,6 +70,14 @@ class Sheet:
     def times(self, name: str | None, problems: Problems) -> pd.Series:
         return read_times(self.path, self.text(name), self.layout, problems)
 
+    def with_time_of_day(self, dates: str, clocks: str) -> "Sheet":
+        """Joins the two. Programs pad a bare date with midnight, and a bare time with a day."""
+        days = self.cells[dates].str.replace(r"[T ]0?0:00(:00(\.0+)?)?$", "", regex=True)
+        times = self.text(clocks).str.replace(r"^(1899|1900|1970)-\d\d-\d\d[T ]", "", regex=True)
+        cells = self.cells.copy(deep=False)
+        cells[dates] = (days + " " + times).fillna(days).where(self.text(dates).notna())
+        return replace(self, cells=cells)
+
     def named(self, column: str, names: Mapping[str, str]) -> pd.Series:
         return known_as(self.cells[column], names)
 
@@ -80,8 +89,11 @@ class Sheet:
 
 
 def batch_ids(cells: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
-    parts = [cells[key].fillna("").str.normalize("NFC").tolist() for key in keys]
-    return pd.Series(list(map(compound_key, *parts)), index=cells.index, dtype="str")
+    parts = [composed(cells[key].fillna("")) for key in keys]
+    if len(parts) == 1:
+        return parts[0].rename(None)
+    ids = map(compound_key, *(part.tolist() for part in parts))
+    return pd.Series(list(ids), index=cells.index, dtype="str")
 
 
 def read_whole(header: Header, wanted: Sequence[str]) -> Sheet:
@@ -106,7 +118,11 @@ def read_whole(header: Header, wanted: Sequence[str]) -> Sheet:
 
 def read_blocks(header: Header, wanted: Sequence[str]) -> Iterator[Sheet]:
     """The table in parts that fit in memory."""
-    table, positions = header.table, match_columns(header, wanted)
+    table, spelled = header.table, {fold(name): name for name in wanted if header.has(name)}
+    given = table.layout.time_of_day
+    clocks = {spelled[fold(dates)]: given[dates] for dates in given if fold(dates) in spelled}
+    require_columns(header, clocks.values(), "which `time_of_day` in plant.toml names")
+    positions = match_columns(header, [*wanted, *clocks.values()])
     taken = set(positions.values())
     others = [name for place, name in enumerate(header.names) if name and place not in taken]
     notes = list(table.notes)
@@ -124,14 +140,17 @@ def read_blocks(header: Header, wanted: Sequence[str]) -> Iterator[Sheet]:
         sheet = Sheet(
             table.path, cells, others, notes, table.layout, pd.DataFrame(typed, block.rows)
         )
-        if not (filled := cells.notna().any(axis="columns")).all():
-            sheet = sheet.rows(filled)
-        yield _without_furniture(sheet, keyed=ROW_KEY not in wanted, at_top=number == 0)
+        if cells.columns.empty or cells.iloc[:, 0].hasnans:
+            sheet = sheet.rows(cells.notna().any(axis="columns"))
+        sheet = _without_furniture(sheet, keyed=ROW_KEY not in wanted, at_top=number == 0)
+        for pair in clocks.items():
+            sheet = sheet.with_time_of_day(*pair)
+        yield sheet
         notes = []
 
 
 def _trimmed(path: Path, block: Block, positions: dict[str, int]) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, object] = {}
     for name, position in positions.items():
         cells = pc.utf8_trim(block.cells[position], " \t\r\n\0\xa0\u3000\ufeff")
         lengths = pc.binary_length(cells)
@@ -141,8 +160,8 @@ def _trimmed(path: Path, block: Block, positions: dict[str, int]) -> pd.DataFram
             raise InputError(f"{where}: the cell {limits.LONG_CELL}.")
         if pc.min(lengths).as_py() == 0:
             cells = pc.if_else(pc.equal(lengths, 0), None, cells)
-        columns[name] = pd.Series(cells, index=block.rows, dtype="str")
-    return pd.DataFrame(columns, index=block.rows)
+        columns[name] = pd.array(cells, dtype=_TEXT)
+    return pd.DataFrame(columns, index=block.rows, copy=False)
 
 
 def _without_furniture(sheet: Sheet, *, keyed: bool, at_top: bool) -> Sheet:
@@ -150,14 +169,13 @@ def _without_furniture(sheet: Sheet, *, keyed: bool, at_top: bool) -> Sheet:
     if (cells := sheet.cells).empty:
         return sheet
     keys = cells.iloc[:, 0]
-    short = keys[keys.str.len() <= len(str(keys.name)) + len("grand totals :")]
-    words = pd.Series(short.unique(), dtype="str")
+    words = keys[keys.str.len() <= len(str(keys.name)) + len("grand totals :")].str.lower()
     has_units = at_top and _starts_with_units(cells, keyed=keyed)
     kinds = {
-        "it repeats the header": words[words.str.lower() == str(keys.name).lower()],
+        "it repeats the header": words[words == str(keys.name).lower()],
         "it sums up the other rows": words[words.str.fullmatch(_SUMMARY_ROW) & keyed],
     }
-    found = {why: short.index[short.isin(those)] for why, those in kinds.items() if len(those)}
+    found = {why: those.index for why, those in kinds.items() if len(those)}
     if has_units:
         found["it holds units"] = cells.index[:1]
         units = cells.iloc[0, int(keyed) :].dropna().str.strip("[]() ")
