@@ -37,6 +37,10 @@ def read_plant(path: Path) -> Plant:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            f"{path} nests its brackets too deeply, or has too long a number."
+        ) from None
     try:
         return Plant.model_validate(document)
     except ValidationError as error:
