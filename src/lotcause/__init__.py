@@ -2,13 +2,28 @@
 
 from typing import TYPE_CHECKING, Any
 
-from lotcause.errors import InputError, LotcauseError, QueryError, StoreBusyError, StoreError
+from lotcause.errors import (
+    InputError,
+    LotcauseError,
+    QueryError,
+    StoreBusyError,
+    StoreError,
+    StoreUnreachableError,
+)
 
 if TYPE_CHECKING:
     from lotcause.project import Project
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "LotcauseError", "Project", "QueryError", "StoreBusyError", "StoreError"]
+__all__ = [
+    "InputError",
+    "LotcauseError",
+    "Project",
+    "QueryError",
+    "StoreBusyError",
+    "StoreError",
+    "StoreUnreachableError",
+]
 
 
 def __getattr__(name: str) -> Any:
