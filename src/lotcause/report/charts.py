@@ -32,7 +32,7 @@ def chart_section(chart: ColumnChart, *, most_signals: int = 50, brief: bool = F
     detail = f"and {of_spread:,} of the spread" if of_spread else ""
     headlines = [Headline("Signals", f"{signals:,}", detail, "warning" if signals else "plain")]
     if chart.standardised:
-        headlines.append(Headline("Conditions", f"{len(chart.charts):,}", "drawn in sigmas"))
+        headlines.append(Headline("Conditions", f"{len(chart.charts):,}", "on one scale"))
     else:
         lines = zip(("Centre", "Lower limit", "Upper limit"), whole.lines, strict=True)
         headlines += [
@@ -100,7 +100,7 @@ def _figure(whole: ColumnChart, chart: Chart, height: int) -> Figure:
     reach = [chart.points.index[-1] * share for share in (-0.005, 1.01)]
     layout: Spec = {
         "xaxis": axis("Point", range=[whole.whole.points.index[0] - 1 + reach[0], reach[1]]),
-        "yaxis": axis(name, "sigmas" if whole.standardised else unit),
+        "yaxis": axis(name, "standardised" if whole.standardised else unit),
     }
     if whole.baseline_end:
         layout["shapes"] = [level(whole.baseline_end + 0.5, "Baseline ends", GREY, upright=True)]

@@ -43,5 +43,6 @@ def _differences(
     if check.tolerance:
         shapes += [level(way * check.tolerance, "Tolerance") for way in (1, -1)]
     layout = {"xaxis": axis(name), "yaxis": axis("Gauge less reference"), "shapes": shapes}
+    layout["margin"] = {"r": 64}
     description = f"{check.gauge} less {check.reference}, against the {name.lower()}."
     return Figure(description, [{"type": "scatter", **t} for t in traces], layout, height=260)

@@ -135,6 +135,9 @@ def indices(capability: Capability) -> dict[str, Index]:
 
 
 def interval(ends: Sequence[float], digits: int = 3) -> str:
+    """With more digits where the ends would otherwise look the same."""
+    telling = (more for more in range(digits, 8) if len({number(end, more) for end in ends}) > 1)
+    digits = next(telling, digits)
     return " to ".join(number(end, digits) for end in ends)
 
 
@@ -245,7 +248,7 @@ def gauge_rows(check: GaugeCheck) -> Rows:
     chance = check.equivalence_p_value
     found = {
         "Pairs": f"{check.pairs:,}",
-        "Bias": f"{number(check.bias, 3)} (95%: {interval(check.bias_interval)})",
+        "Bias": f"{number(check.bias, 4)} (95%: {interval(check.bias_interval)})",
         "Paired t-test": p_value(check.paired_p_value),
         "Two-sample t-test": p_value(check.p_value),
         "Equivalence test": None if chance is None else p_value(chance),
