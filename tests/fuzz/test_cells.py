@@ -116,3 +116,11 @@ def test_a_cell_that_is_read_as_a_time_is_a_real_one(cells, zone):
 def test_a_unit_converts_there_and_back_or_not_at_all(unit, target):
     if (there := convert(pd.Series([12.5]), unit, target)) is not None:
         assert convert(there, target, unit).iloc[0] == pytest.approx(12.5, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["0000-01-01", "9999-12-31 24:00", "0001-01-01T00:00+05:00", "1.3.2026 12:00 +01:99"],
+)
+def test_a_time_that_no_calendar_has_is_refused(cell):
+    assert times([cell]) is None

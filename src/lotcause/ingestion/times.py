@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,10 @@ _PACKED = r"^([12]\d{3}-?\d\d-?\d\d)[t _]?(\d\d)(\d\d)(\d\d)(z|[+-][\d:]+)?$"
 _CLOCK = (
     r"^(?P<before>[上下]午|오[전후])? ?(?P<hour>\d\d?):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?:(?P<after>[ap])\.?m\.?)? ?"
-    r"(?P<zone>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
+    r"(?P<zone>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>[0-5]\d)?)?$"
 )
+_LONGEST = 80  # characters; on a long cell the patterns would take quadratic time
+_FIRST, _LAST = np.datetime64(datetime.min), np.datetime64(datetime.max)
 _AFTERNOON = ("p", "下午", "오후")
 _EPOCH = r"1\d{9}(\d{3}|\.\d+)?"  # seconds or milliseconds since 1970, from 2001 to 2033
 
@@ -42,7 +45,9 @@ def read_clocks(
         times, zoned = plain
     else:
         codes, distinct = pd.factorize(cells)
-        moments, offsets, in_doubt = _spelled_times(pd.Series(distinct), order)
+        texts = pd.Series(distinct)
+        texts = texts.where(texts.str.len() <= _LONGEST, "")
+        moments, offsets, in_doubt = _spelled_times(texts, order)
         times = np.append(moments, np.datetime64("NaT", "us"))[codes]
         zoned = np.append(offsets, False)[codes]
         problems.add_cells(
@@ -51,6 +56,7 @@ def read_clocks(
             "could be read as more than one date",
             'Set `date_order` in plant.toml to "day-first", "month-first" or "year-first".',
         )
+    times = np.where((times < _FIRST) | (times > _LAST), np.datetime64("NaT", "us"), times)
     problems.add_cells(
         path,
         cells[cells.notna() & np.isnat(times)],
@@ -67,7 +73,9 @@ def settled_order(blocks: Iterable[pd.Series]) -> DateOrder | None:
     for cells in blocks:
         if _iso_times(cells):
             return None
-        days.update(_split(cells.dropna().drop_duplicates())[0].unique().to_pylist())
+        days.update(
+            _split(cells[cells.str.len() <= _LONGEST].drop_duplicates())[0].unique().to_pylist()
+        )
         if len(orders := likely_orders(days)) == 1 and not all(map(_same_either_way, days)):
             return orders[0]
     return None

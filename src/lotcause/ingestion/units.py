@@ -24,7 +24,7 @@ _AS_LABS_WRITE = {"C": "°C", "F": "°F", "cps": "cP", "cPs": "cP", "mcg": "ug"}
 def tidy_unit(unit: str) -> str:
     """Without what typing changes. Letter case stays, since mPa is not MPa."""
     unit = unicodedata.normalize("NFKC", unit.replace("º", "°")).replace("\N{MINUS SIGN}", "-")
-    unit = re.sub(r"\s*[.·⋅*]\s*|\s+", "*", re.sub(r"\s*([/°])\s*", r"\1", unit.strip()))
+    unit = re.sub(r" ?[.·⋅*] ?| ", "*", re.sub(r" ?([/°]) ?", r"\1", " ".join(unit.split())))
     return _AS_LABS_WRITE.get(unit, unit)
 
 

@@ -37,7 +37,7 @@ _TOKEN = re.compile(
     r"""
       (?P<space>    \s+ | //[^\n\r]* | /\*.*?\*/ )
     | (?P<quoted>   '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | `[^`]*` )
-    | (?P<unclosed> ['"`] | /\* )
+    | (?P<unclosed> (?: ['"`] | /\* ) .* )
     | (?P<parameter> \$ (?: [^\W\d]\w* | `[^`]*` ) )
     | (?P<number>   \d+ (?:\.\d+)? (?:[eE][-+]?\d+)? (?!\w) )
     | (?P<run_on>   \d\w+ )
@@ -71,7 +71,8 @@ def reading_query(cypher: str, parameters: Collection[str]) -> str:
                 f"If it is meant as a name, write `{text}` in backticks."
             )
         if kind == "unclosed":
-            raise QueryError(f"The query opens {text} and never closes it.")
+            mark = "/*" if text[0] == "/" else text[0]
+            raise QueryError(f"The query opens {mark} and never closes it.")
         if kind == "run_on":
             raise QueryError(f"{text} is not a number. If it is a name, write it in backticks.")
         if text == ";":
