@@ -1,7 +1,7 @@
 """Operator rules on simulated logs with planted thresholds, beside a naive decision tree.
 
 Seeds from 3001 on are kept for this benchmark, and nothing is tuned on them. Each seed plants other
-thresholds. The naive tree is scikit-learn's, with up to 16 leaves, on the same five blocks of time:
+thresholds. The naive tree is scikit-learn's, with up to 16 leaves, in five blocks of time:
 it takes every change for an event, and learns from the sample before it.
 """
 
