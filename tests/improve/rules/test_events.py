@@ -71,3 +71,8 @@ def test_a_product_is_recognised_under_any_name_but_an_echo_of_the_setting_is_no
     log = cold_mill(0, 4_000, roller=roller).set_index("time")
     assert len(find_events(log, "roll_gap").kinds) == roller.events
     assert starts(events_of(LEVELS, columns={"echo": 2 * LEVELS})) == CHANGES
+
+
+def test_a_lamp_for_the_top_gear_is_no_product():
+    gears = np.repeat([1, 2, 3, 2] * 5, 30)
+    assert len(events_of(gears, columns={"overdrive": 1 * (gears == 3)}).kinds) == 19

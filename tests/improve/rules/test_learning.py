@@ -85,3 +85,9 @@ def test_scores_agree_with_scikit_learn_and_a_perfect_one_is_not_certain():
 )
 def test_a_threshold_is_the_roundest_number_that_fits(low, high, round_one):
     assert roundest(low, high) == round_one
+
+
+def test_a_unit_as_small_as_a_vacuum_changes_nothing():
+    log = gearbox(2, 3_000)[["seconds", "gear", "rpm"]]
+    found = thresholds(learned_from(log.assign(rpm=log["rpm"] * 1e-12), "gear"), "rpm")
+    assert found == pytest.approx({"raise": 3.1e-9, "lower": 1.45e-9}, rel=0.01)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lotcause.errors import InputError
 from lotcause.improve.rules.moves import Moves, find_moves, find_switches, noise_band, spikes
 from lotcause.improve.rules.products import changeovers, recognise_products
 from lotcause.inference.arrays import Floats, Indices, Mask
-from lotcause.schema.names import counted, listing
+from lotcause.schema.names import counted, listing, quoted
 from lotcause.schema.rules import LOWER, RAISE, SWITCH, Rule
+
+MOST_CATEGORIES = 20
 
 _DIGITS = 9  # significant ones; beyond them lies the rounding of whatever wrote the log
 _GAP_INTERVALS = 5  # times the 90th centile, so that irregular sampling is no gap in logging
@@ -56,6 +59,11 @@ def find_events(
     if breaks := int((~joined).sum()):
         notes.append(f"The log has {counted(breaks, 'gap')}. A change across one is not counted.")
     numeric = states[setting].dtype != "category"
+    if not numeric and (count := states[setting].nunique()) > MOST_CATEGORIES:
+        raise InputError(
+            f"{quoted(setting)} holds {count:,} different words. A setting is a number, or one of "
+            f"at most {MOST_CATEGORIES} categories."
+        )
     values = (states[setting] if numeric else states[setting].cat.codes).to_numpy(float, copy=True)
     values = values.round(_DIGITS - int(np.log10(np.median(np.abs(values)) or 1)))
     band = noise if noise is not None else noise_band(values) if numeric else 0
@@ -66,7 +74,7 @@ def find_events(
         notes.append(f"Took changes of up to {band:.2g} for noise.")
     moves = find_moves(values, joined, band, gap) if numeric else find_switches(values, joined)
 
-    products = products or recognise_products(states.drop(columns=setting), moves, likely_products)
+    products = products or recognise_products(states, setting, moves, likely_products)
     changing, set_up = changeovers(states[list(products)], moves)
     if set_up.any():
         notes.append(
@@ -88,8 +96,8 @@ def find_events(
 def _in_order(log: pd.DataFrame, setting: str) -> pd.DataFrame:
     """A column that is mostly blank was logged only when it changed, and so is carried forward."""
     states = log[log.index.notna()]
-    if states.index.is_monotonic_decreasing:  # newest first, also among samples of one second
-        states = states[::-1]
+    if states.index.is_monotonic_decreasing and not states.index.is_monotonic_increasing:
+        states = states[::-1]  # newest first, also among the samples of one second
     states = states.sort_index(kind="stable")
     if 0 < states.index.duplicated().mean() <= 0.5:  # exports that overlap
         states = states[~pd.util.hash_pandas_object(states).duplicated().to_numpy()]

@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lotcause.improve.rules.events import Events
+from lotcause.improve.rules.events import MOST_CATEGORIES, Events
+from lotcause.improve.rules.moves import MOST_STEPS
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.learn.folds import FOLDS
 from lotcause.schema.rules import Reaction
 
 NOTHING, UNCLEAR = 0, -1
 
-_MOST_CATEGORIES = 20
-_MOST_STEPS = 12
 _CLOSE_SAMPLES = 2
 
 
@@ -94,11 +93,11 @@ def _features(column: pd.Series) -> list[Feature]:
     if distinct < 2:
         return []
     if column.dtype == "category":
-        levels = list(column.cat.categories) if distinct <= _MOST_CATEGORIES else []
+        levels = list(column.cat.categories) if distinct <= MOST_CATEGORIES else []
         return [Feature(name, *levels)] if len(levels) == 2 else [Feature(name, c) for c in levels]
-    if distinct > _MOST_STEPS and column.dropna().is_monotonic_increasing:
+    if distinct > MOST_STEPS and column.dropna().is_monotonic_increasing:
         return []
-    return [Feature(name, stepped=distinct <= _MOST_STEPS)]
+    return [Feature(name, stepped=distinct <= MOST_STEPS)]
 
 
 def _values(column: pd.Series, feature: Feature) -> Floats:

@@ -34,8 +34,11 @@ def learn_rules(events: Events, source: str) -> RuleSet:
     found = RuleSet(
         events.setting, source, len(states), count, excerpt(events), tuple(events.notes)
     )
-    if count < FEWEST_EVENTS:
-        refusal = f"Too few events: {counted(count, 'change')}, and it takes {FEWEST_EVENTS}."
+    if (usable := int(events.timed.sum())) < FEWEST_EVENTS:
+        which = "" if usable == count else " with a sample just before"
+        refusal = (
+            f"Too few events: {counted(usable, 'change')}{which}, and it takes {FEWEST_EVENTS}."
+        )
         return replace(found, refusal=refusal)
     labeller = Labeller(events)
     if not labeller.features:

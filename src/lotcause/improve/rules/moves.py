@@ -6,6 +6,9 @@ import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 
+MOST_STEPS = 12
+"""The most values that a stepped column, such as a gear, takes."""
+
 # A million samples of Gaussian noise pass 5.5 sigma once in 25 logs.
 _NOISE_SIGMAS = 5.5
 # Steps this far out count as part of a ramp, if the whole ramp clears the noise.

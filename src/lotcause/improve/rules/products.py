@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from lotcause.improve.rules.moves import Moves
+from lotcause.improve.rules.moves import MOST_STEPS, Moves
 from lotcause.inference.arrays import Indices, Mask
 
 _SET_UP_SAMPLES = 5
@@ -14,14 +14,16 @@ _FEWEST_CHANGES = 3
 _TIMES_CHANCE = 3
 
 
-def recognise_products(states: pd.DataFrame, moves: Moves, likely: Collection[str]) -> list[str]:
+def recognise_products(
+    states: pd.DataFrame, setting: str, moves: Moves, likely: Collection[str]
+) -> list[str]:
     """The columns that take the setting with them when they change.
 
     One whose name is `likely` need only do so more often than chance. One that changes with nearly
-    every move is the setting's own echo.
+    every move, or that the setting's few steps decide, is the setting's own echo.
     """
     rate, found = len(moves.before) / len(states), []
-    for name in states.columns:
+    for name in states.columns.drop(setting):
         if not 0 < len(changes := _changes(states[name])) < len(states) / _SET_UP_SAMPLES:
             continue
         distance = _distance(changes, moves.before)
@@ -32,6 +34,8 @@ def recognise_products(states: pd.DataFrame, moves: Moves, likely: Collection[st
         else:
             echo = at_once * len(changes) > _NEARLY_ALL * len(moves.before)
             telling = at_once > _NEARLY_ALL and len(changes) >= _FEWEST_CHANGES and not echo
+            if telling and states[setting].nunique() <= MOST_STEPS:
+                telling = states.groupby(setting)[name].nunique().max() > 1
         if telling:
             found.append(name)
     return found

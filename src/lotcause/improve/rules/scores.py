@@ -15,7 +15,7 @@ _STRETCHES = 40
 
 def chance_f1(events: Floats, samples: Floats) -> Floats:
     """The F1 of advising a change at every sample, and always the right one."""
-    return 2 * events / (events + samples)
+    return 2 * events / np.maximum(events + samples, 1)
 
 
 def f1_of(labels: Indices, advice: Indices) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from lotcause.improve.rules.examples import NOTHING, Examples
@@ -12,7 +13,8 @@ from lotcause.inference.arrays import Floats, Indices
 SIZES = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 FEWEST_IN_A_LEAF = 3
 
-_LARGEST = float(np.finfo(np.float32).max) / 1e10  # scikit-learn sums single precision
+_SIZED_UP = 200  # examples
+_LARGEST = 1e20
 
 
 class Branch(NamedTuple):
@@ -24,6 +26,11 @@ class Branch(NamedTuple):
 class Tree:
     def __init__(self, examples: Examples, features: Indices, kinds: int) -> None:
         self._features, self._kinds = features, kinds
+        # scikit-learn works in single precision, and takes values within 1e-7 for the same.
+        some = pd.DataFrame(examples.values[:: len(examples.labels) // _SIZED_UP + 1, features])
+        self._centre = some.median().fillna(0).to_numpy()
+        spread = (some - self._centre).abs().median().to_numpy()
+        self._spread = np.where(spread > 0, spread, 1)
         # It grows best split first, so its first 2n - 1 nodes are the tree with n leaves.
         self._model = DecisionTreeClassifier(
             criterion="entropy",
@@ -58,7 +65,9 @@ class Tree:
         yield node, bounds
         nodes = self._model.tree_
         if nodes.children_left[node] > 0:
-            feature, bound = int(self._features[nodes.feature[node]]), float(nodes.threshold[node])
+            place = nodes.feature[node]
+            feature = int(self._features[place])
+            bound = float(self._centre[place] + self._spread[place] * nodes.threshold[node])
             yield from self._paths(nodes.children_left[node], bounds | {(feature, -1): bound})
             yield from self._paths(nodes.children_right[node], bounds | {(feature, 1): bound})
 
@@ -78,4 +87,5 @@ class Tree:
         return self._model.tree_.decision_path(self._inputs(examples)).T @ weights
 
     def _inputs(self, examples: Examples) -> Floats:
-        return examples.values[:, self._features].clip(-_LARGEST, _LARGEST).astype(np.float32)
+        scaled = (examples.values[:, self._features] - self._centre) / self._spread
+        return scaled.clip(-_LARGEST, _LARGEST).astype(np.float32)
