@@ -115,6 +115,8 @@ def test_a_good_batch_is_traced_but_gets_no_causes_in_the_graph(load, folder, lo
         ({"where": {"grad": "a"}}, 'Did you mean "grade"'),
         ({"where": {"grade": "c"}}, 'It holds "a", "b"'),
         ({"since": "03/04/2026"}, "not a date like"),
+        ({"until": "2026-W09"}, "not a date like"),
+        ({"since": "0001-01-01"}, "not a date like"),
         ({"method": "magic"}, "no method"),
     ],
 )

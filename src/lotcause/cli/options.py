@@ -31,7 +31,7 @@ def _typed_pairs(
     def typed(text: str) -> Any:
         try:
             return json.loads(text, parse_constant=str)
-        except ValueError:
+        except (ValueError, RecursionError):
             return text
 
     return {name: typed(text) for name, text in pairs(context, option, given).items()}

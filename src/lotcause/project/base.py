@@ -10,7 +10,7 @@ from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from lotcause.errors import InputError
+from lotcause.errors import InputError, StoreError
 from lotcause.kg import open_store
 from lotcause.kg.refusals import never_written
 from lotcause.schema.ontology import BATCH, BLAMES, CLAIM, COLUMN, KINDS, NETWORK, PLANT, Kind
@@ -62,6 +62,10 @@ class OnStore:
 
         if plant := self._remembered(graph, "plant", lambda: read_plant(graph), (PLANT,)):
             return plant
+        if graph.revision:  # operator rules need no plant
+            raise StoreError(
+                f"The store {self._store} holds no batches: `lotcause ingest` loads them."
+            )
         raise never_written(self._store)
 
     def _history(self, graph: Snapshot) -> BatchTable:

@@ -70,6 +70,8 @@ def span(moment: str | date, zone: str | None) -> tuple[pd.Timestamp, pd.Timesta
     """The first and last instant, in UTC, of a date or a time on the plant's clocks."""
     text = moment if isinstance(moment, str) else moment.isoformat()
     try:
+        if not re.match(r"[1-8]\d{3}-?\d", text):  # Python would also take weeks, and the year 1
+            raise ValueError
         first = pd.Timestamp(datetime.fromisoformat(text))
     except ValueError:
         raise InputError(f"{quoted(text)} is not a date like 2026-03-01 14:30.") from None
