@@ -86,7 +86,10 @@ class Intake:
         alerts.write_columns(graph, [c for c in review.frozen.values() if c != frozen.get(c.name)])
         if first := [name for name in review.frozen if name not in frozen]:
             log.log(NEWS, "Froze limits for %s.", listing(first, 20))
-        groups = group(review.findings(diagnoses), earlier, ids, tracer.network)
+        findings = review.findings(diagnoses)
+        if diagnoses and not any(found.diagnosis for found in findings):
+            log.log(NEWS, "Those defects are history, and raise no alerts.")
+        groups = group(findings, earlier, ids, tracer.network)
         return [each.grown(ids) or incident(each, review) for each in groups]
 
 
