@@ -3,6 +3,7 @@
 import json
 import random
 import signal
+import time
 from functools import partial
 
 import pytest
@@ -65,14 +66,25 @@ def test_a_damaged_file_is_named_and_a_damaged_cache_is_made_again(tmp_path):
     assert damage_files(store, random.Random(0), "*.network") == {"made again": 3}
 
 
-@pytest.mark.parametrize("error", [KeyboardInterrupt, ImportError])
-def test_ctrl_c_gets_one_line_whatever_a_library_makes_of_it(monkeypatch, error):
-    def interrupted(*_, **__):
-        try:
-            signal.raise_signal(signal.SIGINT)
-        except KeyboardInterrupt:
-            raise error from None
+def _interrupt(*_):
+    signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(Project, "trace", interrupted)
+
+def _disguised():
+    try:
+        _interrupt()
+    except KeyboardInterrupt:
+        raise ImportError from None
+
+
+def _in_a_finaliser():
+    type("Doomed", (), {"__del__": _interrupt})()
+    for _ in range(1000):
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("interrupted", [_interrupt, _disguised, _in_a_finaliser])
+def test_ctrl_c_gets_one_line_whatever_a_library_makes_of_it(monkeypatch, interrupted):
+    monkeypatch.setattr(Project, "trace", lambda *_, **__: interrupted())
     result = CliRunner().invoke(main, scenes.arguments("trace", "none.graph"))
     assert (result.exit_code, result.output) == (130, "\nInterrupted. Nothing was half written.\n")

@@ -2,6 +2,7 @@
 
 import errno
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +11,8 @@ import click
 
 from lotcause.cli.messages import printable
 from lotcause.errors import LotcauseError
+
+_REPEAT_SECONDS = 0.01
 
 
 @contextmanager
@@ -21,7 +24,7 @@ def failing_plainly() -> Iterator[None]:
         raise KeyboardInterrupt
 
     try:
-        with handling(signal.SIGINT, interrupt):
+        with handling(signal.SIGINT, interrupt), _repeating_lost_interrupts():
             yield
     except (Exception, KeyboardInterrupt) as error:
         # A library that is interrupted may turn that into an error of any kind.
@@ -40,6 +43,27 @@ def handling(number: int, handler: Callable[[int, object], None]) -> Iterator[No
         if threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
+
+
+@contextmanager
+def _repeating_lost_interrupts() -> Iterator[None]:
+    """Python prints and drops an interrupt that falls in a finaliser, and the command goes on."""
+    plain_hook, timers = sys.unraisablehook, []
+
+    def repeat(lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            timers.append(threading.Timer(_REPEAT_SECONDS, signal.raise_signal, [signal.SIGINT]))
+            timers[-1].start()
+        else:
+            plain_hook(lost)
+
+    sys.unraisablehook = repeat
+    try:
+        yield
+    finally:
+        sys.unraisablehook = plain_hook
+        for timer in timers:
+            timer.cancel()
 
 
 def _explain(error: BaseException) -> str | None:

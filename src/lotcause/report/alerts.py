@@ -43,7 +43,7 @@ def alert_section(incident: Incident) -> Section:
     alert = incident.alert
     covered = f" By now it covers {counted(len(incident.batches), 'batch')}."
     return Section.of(
-        f"{alert.parameter}: {alert.rule}" if alert.parameter else alert.rule.capitalize(),
+        f"{alert.parameter}, {alert.rule}" if alert.parameter else alert.rule.capitalize(),
         Note(alert.message, "bad" if alert.defects else "warning"),
         _figure(alert),
         f"Alert {alert.id}, raised {alert.raised_at:%Y-%m-%d %H:%M} UTC."
