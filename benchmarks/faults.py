@@ -72,7 +72,8 @@ def on_neo4j(options):
     print("Neo4j")
     with LocalServer(Path("neo4j").resolve(), "768m", "-XX:TieredStopAtLevel=1") as server:
         os.environ.update(server.environment)
-        harm_each_command(server.url, server, options, options.kills)
+        if options.kills:
+            harm_each_command(server.url, server, options, options.kills)
         trials = Trials("run", server.url, server, options.seed)
         for _ in range(options.restarts):
             trials.restart_server()

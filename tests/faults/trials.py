@@ -5,9 +5,10 @@ import random
 import re
 import shutil
 import signal
+import socket
 import time
 from collections import Counter
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -115,6 +116,11 @@ class Trials:
         os.kill(victim.pid, signal.SIGCONT)
         time.sleep(self.random.uniform(0, _NEO4J_STEP_SECONDS))
         self.server.kill()
+        with suppress(ConnectionRefusedError):  # its port is free once it has quite gone
+            while True:
+                with suppress(ConnectionResetError):
+                    socket.create_connection(("127.0.0.1", self.server.port)).close()
+                time.sleep(0.1)
         self.server.start()
         ending = victim.wait()
         assert ending.status in (0, 1) and "Traceback" not in ending.printed, ending
