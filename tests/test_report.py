@@ -218,7 +218,7 @@ def test_plotly_accepts_every_figure(traced):
     assert all(figure.layout.xaxis.title.text for figure in figures)
 
 
-@pytest.mark.parametrize(("options", "figures"), [([], 3), (["--batch", "b/10"], 5)])
+@pytest.mark.parametrize(("options", "figures"), [([], 6), (["--batch", "b/10"], 5)])
 def test_the_file_opens_offline_with_names_as_text(folder, page, tmp_path, options, figures):
     path = tmp_path / "new" / "report.html"
     done = CliRunner().invoke(main, ["report", str(path), "--store", f"{folder}/store", *options])

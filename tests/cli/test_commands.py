@@ -48,13 +48,14 @@ def test_the_demo_shows_evidence_and_its_true_score(demo):
         assert words in printed
 
 
-def test_what_the_demo_suggests_works(demo):
+def test_what_the_demo_suggests_works(demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     suggestions = demo[1].partition("Try next:\n")[2].partition("For your own")[0].splitlines()
     assert len(suggestions) >= 3
-    for line in suggestions:
-        words = shlex.split(line)
+    assert str(demo[0] / "report.html") in suggestions[0] and "serve" in suggestions[1]
+    for words in map(shlex.split, suggestions[2:]):
         start = next(place for place, word in enumerate(words) if word in main.commands)
-        assert lotcause(*words[start:]).stdout.strip()
+        assert lotcause(*words[start:]).output.strip()
 
 
 def test_the_demo_leaves_other_folders_alone(write, tmp_path):

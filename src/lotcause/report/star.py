@@ -7,6 +7,7 @@ import pandas as pd
 from lotcause.schema import ontology as o
 from lotcause.schema.batches import DEFECT_STATES
 from lotcause.schema.graph import Graph, key_columns, table_name
+from lotcause.schema.ontology.charts import LIMITS_OF_PARAMETER, LIMITS_OF_QUALITY
 
 Star = dict[str, pd.DataFrame]
 
@@ -48,7 +49,7 @@ def star_schema(graph: Graph) -> Star:
     }
     # These add nothing to the columns of other tables, and packed values are no use in one.
     covered = {o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER}
-    covered |= {o.HAS_TEST, o.LIMITS, o.SAMPLES, o.NETWORK}
+    covered |= {o.HAS_TEST, o.LIMITS, o.SAMPLES, o.NETWORK, LIMITS_OF_PARAMETER, LIMITS_OF_QUALITY}
     for kind in (kind for kind in read.unused if kind not in covered):
         tables[re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", table_name(kind)).lower()] = graph[kind]
     # A model's description holds all that its page shows, which is too long for a cell.
