@@ -1,7 +1,9 @@
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of a short command
     try:
         from lotcause import cli
     except KeyboardInterrupt:  # once a command runs, the command line sees to this
