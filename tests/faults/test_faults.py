@@ -37,7 +37,11 @@ def test_a_killed_ingest_leaves_old_or_new_on_neo4j(neo4j_location, neo4j_server
 
 def test_the_trials_notice_a_mixture(tmp_path, monkeypatch):
     trials, commit = Trials("ingest", tmp_path / "plant.graph"), Folder.commit
-    monkeypatch.setattr(Folder, "commit", lambda self, base, all: commit(self, base, [next(all)]))
+
+    def without_results(folder, base, tables):
+        return commit(folder, base, (table for table in tables if table[0] != "Result"))
+
+    monkeypatch.setattr(Folder, "commit", without_results)
     Victim(trials.arguments).wait()
     with pytest.raises(AssertionError, match="left a mixture"):
         trials.verdict()
