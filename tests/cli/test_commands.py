@@ -133,3 +133,9 @@ def test_two_runs_print_the_same_bytes(demo, tmp_path):
 def test_help_loads_no_heavy_library():
     probe = "import sys, lotcause.cli; print({'pandas', 'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
+
+
+def test_each_listed_command_loads_under_its_own_name():
+    listed = lotcause("--help").stdout
+    for name, command in main.commands.items():
+        assert (command.name, f"  {name} " in listed) == (name, True)

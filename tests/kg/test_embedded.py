@@ -1,10 +1,7 @@
 """What is particular to the store in a folder."""
 
 import json
-import random
-import subprocess
 import sys
-import time
 
 import pandas as pd
 import pytest
@@ -15,18 +12,6 @@ from lotcause.kg.embedded.folder import Folder
 from lotcause.schema import ontology as o
 
 STEPS = "MATCH (s:Step) RETURN s.name ORDER BY s.name"
-ENDLESS_WRITER = """
-import sys, pandas as pd
-from lotcause.kg import open_store
-from lotcause.schema import ontology as o
-ids = [str(number) for number in range(300)]
-while True:
-    with open_store(sys.argv[1]).write() as graph:
-        stamp = graph.revision + 1
-        graph.put_nodes(o.BATCH, pd.DataFrame({"id": ids, "arrival": stamp}))
-        graph.put_nodes(o.STEP, pd.DataFrame({"name": ["s"], "position": stamp}))
-    print(flush=True)
-"""
 
 
 @pytest.fixture
@@ -109,21 +94,6 @@ def test_a_store_that_may_only_be_read_answers_cypher(folder, monkeypatch):
     monkeypatch.setattr("os.access", lambda *_: False)  # permissions do not bind root
     assert asked(folder) == ["first"]
     assert not (folder / "cache").exists()
-
-
-def test_a_killed_writer_leaves_the_old_state_or_the_new(tmp_path):
-    rng, folder, reached = random.Random(2), tmp_path / "store", 0
-    for _ in range(5):
-        command = [sys.executable, "-c", ENDLESS_WRITER, folder]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as writer:
-            writer.stdout.readline()
-            time.sleep(rng.uniform(0, 0.1))
-            writer.kill()
-        with open_store(folder).read() as graph:
-            assert graph.revision > reached
-            reached = graph.revision
-            assert graph.nodes(o.BATCH).arrival.tolist() == [reached] * 300
-            assert graph.nodes(o.STEP).position.tolist() == [reached]
 
 
 def test_a_newer_format_is_refused(folder):

@@ -201,6 +201,3 @@ def gauge(column: str, reference: str, store: str, output_format: str, **checkin
     else:
         print_record(check.record() | {"conclusion": words.describe_gauge(check)}, output_format)
     _warn(check.notes)
-
-
-COMMANDS: list[click.Command] = [chart, capability, gauge]

@@ -88,6 +88,3 @@ def _lines(kept: QualityModel) -> Iterator[str]:
     for rows in (wording.comparison_rows(kept), wording.factor_rows(kept)):
         if rows:
             yield from ("", *table_lines(rows))
-
-
-COMMANDS: list[click.Command] = [model, predict]

@@ -107,6 +107,3 @@ def recipes(name: str | None, withdraw: bool, store: str, output_format: str) ->
         print_lines([printable(title), printable(review.statement), ""])
         for table in filter(None, (settings_table(review), comparison_table(review))):
             print_lines([*table_lines(table), ""])
-
-
-COMMANDS: list[click.Command] = [optimise, recipes]

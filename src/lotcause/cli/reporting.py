@@ -21,6 +21,3 @@ def report(page: Path, store: str, **selection: Any) -> None:
     containment list.
     """
     Project(store).report(page, **selection)
-
-
-COMMANDS: list[click.Command] = [report]

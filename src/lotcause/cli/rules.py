@@ -111,6 +111,3 @@ def advise(state: tuple[str, ...], setting: str | None, store: str, output_forma
         for cells in chain([report.advice_rows(()).columns], map(astuple, advice)):
             print_rows(Rows(cells, ()), output_format)
             sys.stdout.flush()
-
-
-COMMANDS: list[click.Command] = [rules, advise]

@@ -65,6 +65,3 @@ def serve(
         if opening:
             webbrowser.open(url)
         answer()
-
-
-COMMANDS: list[click.Command] = [serve]

@@ -129,6 +129,3 @@ def _lines(alert: Alert) -> list[str]:
     heading = f"{alert.raised_at.astimezone():%Y-%m-%d %H:%M:%S} Alert {alert.id}: {what}"
     body = (f"  {printable(line)}" for line in alert.message.split("\n"))
     return [click.style(printable(heading), bold=True), *body]
-
-
-COMMANDS: list[click.Command] = [watch, alerts]
