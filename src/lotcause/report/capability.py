@@ -66,10 +66,9 @@ def _histogram(study: Study) -> Figure:
         bars = {"x": (edges[1:] + edges[:-1]) / 2, "y": heights, "width": np.diff(edges)}
         marker = {"color": colour, "opacity": 0.45, "line": {"color": "white", "width": 1}}
         traces.append({"type": "bar", "name": name, **bars, "marker": marker})
-        along = np.linspace(
-            side.curve.distribution.ppf(1e-4), side.curve.distribution.isf(1e-4), 200
-        )
-        density = side.curve.distribution.pdf(along) * (edges[1] - edges[0])
+        first, last = side.curve.quantiles(1e-4, 1 - 1e-4)
+        along = np.linspace(first, last, 200)
+        density = side.curve.density(along) * (edges[1] - edges[0])
         curve = {"x": along, "y": np.where(density < 1.5 * heights.max(), density, np.nan)}
         line = {"line": {"color": colour}, "mode": "lines", "hoverinfo": "skip"}
         traces.append({"type": "scatter", "name": f"{side.curve.name} curve", **curve, **line})

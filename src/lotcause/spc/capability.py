@@ -1,7 +1,7 @@
 """How well a process fits its specification limits, and whether that has changed."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +97,7 @@ def assess(
     if not np.ptp(sample[bounds == 0]):
         raise CapabilityError("The values are all the same, so they show no spread to judge by.")
     normal = normal_curve(sample, bounds)
-    mean, overall = map(float, normal.distribution.args)
+    mean, overall = map(float, normal.parameters)
     points = summarise(scaled, subgroup)
     if len(points) < 2 or usual_spread(points) == "moving range":
         points = summarise(sample)
@@ -120,15 +120,16 @@ def assess(
     pp, ppk = indices(mean, 3 * overall, 3 * overall, worth.for_spread - 1)
     wide, placed = None, None
     if curve is not normal:
-        least, median, most = curve.distribution.ppf([_TAIL, 0.5, 1 - _TAIL])
+        least, median, most = curve.quantiles(_TAIL, 0.5, 1 - _TAIL)
         wide, placed = indices(median, median - least, most - median, worth.for_spread - 1)
     outside = int(np.sum(((sample < low) & (bounds <= 0)) | ((sample > high) & (bounds >= 0))))
-    expected = _share_outside(curve.distribution, low, high)
+    expected = curve.share_outside(low, high)
     notes += _cautions(len(sample), exact, outside, expected, curve, worth, is_normal=is_normal)
     if curve is not normal and exact == len(sample) and not curve.fits(sample):
         notes.append("Even that curve fits poorly, as when products are mixed. Take both as rough.")
     if overall > _UNSTEADY * within and len(sample) >= _ENOUGH:
         notes.append("The process moves over time, so Cpk says only what it could do, unlike Ppk.")
+    steady = replace(normal, parameters=(mean, within))
     return Capability(
         values=sample,
         scale=scale,
@@ -146,9 +147,7 @@ def assess(
         curve=curve,
         normality_p_value=p_value,
         expected_ppm=1e6 * expected,
-        expected_ppm_within=1e6 * _share_outside(stats.norm(mean, within), low, high)
-        if cpk
-        else None,
+        expected_ppm_within=1e6 * steady.share_outside(low, high) if cpk else None,
         observed_ppm=1e6 * outside / len(sample),
         worth=worth,
         notes=tuple(notes),
@@ -199,10 +198,6 @@ def _indices(
     width = float((high - low) / (below + above))
     least, most = width * np.sqrt(stats.chi2.ppf([0.025, 0.975], df) / df)
     return Index(width, float(least), float(most)), position
-
-
-def _share_outside(distribution: "stats.rv_continuous", low: float, high: float) -> float:
-    return float(distribution.cdf(low) + distribution.sf(high))
 
 
 def _cautions(

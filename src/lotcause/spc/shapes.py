@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import stats
 
 from lotcause.spc.constants import Floats
@@ -21,13 +22,26 @@ _FROM_ZERO = (("lognormal", stats.lognorm, 1.0), ("gamma", stats.gamma, 2.0))
 @dataclass(frozen=True)
 class Curve:
     name: str
-    distribution: Any
-    """A frozen one of scipy's."""
+    family: Any
+    """One of scipy's distributions. Freezing it would take longer than all else here."""
+    parameters: tuple[float, ...]
+
+    def below(self, values: ArrayLike) -> Any:
+        return self.family.cdf(values, *self.parameters)
+
+    def share_outside(self, low: float, high: float) -> float:
+        return float(self.below(low) + self.family.sf(high, *self.parameters))
+
+    def quantiles(self, *shares: float) -> Floats:
+        return self.family.ppf(shares, *self.parameters)
+
+    def density(self, values: Floats) -> Floats:
+        return self.family.pdf(values, *self.parameters)
 
     def fits(self, values: Floats) -> bool:
         """By the Kolmogorov distance, which large samples are not held to beyond a tenth."""
         tested = values[:: math.ceil(len(values) / _MOST_TESTED)]
-        distance = np.abs(self.distribution.cdf(np.sort(tested)) - np.linspace(0, 1, len(tested)))
+        distance = np.abs(self.below(np.sort(tested)) - np.linspace(0, 1, len(tested)))
         return bool(distance.max() < max(0.1, 1.36 / math.sqrt(len(tested))))
 
 
@@ -37,7 +51,7 @@ def normal_curve(values: Floats, bounds: Floats) -> Curve:
     if bounds.any():
         shift, factor = stats.norm.fit(_censored((values - mean) / sigma, bounds))
         mean, sigma = mean + shift * sigma, factor * sigma
-    return Curve("normal", stats.norm(mean, sigma))
+    return Curve("normal", stats.norm, (mean, sigma))
 
 
 def normality_p_value(values: Floats, independent: float) -> float | None:
@@ -62,10 +76,10 @@ def skewed_curve(values: Floats, bounds: Floats) -> Curve | None:
         sample = _censored(values, bounds) if bounds.any() else values
         for name, family, handicap in _FROM_ZERO:
             with warnings.catch_warnings(action="ignore"), suppress(ValueError, stats.FitError):
-                curves.append((Curve(name, family(*family.fit(sample, floc=0))), handicap))
+                curves.append((Curve(name, family, family.fit(sample, floc=0)), handicap))
     if not bounds.any():  # it has a third parameter, so it must fit better still
-        free = stats.pearson3(skew, values.mean(), values.std(ddof=1))
-        curves.append((Curve("Pearson type III", free), 3.0))
+        free = (skew, values.mean(), values.std(ddof=1))
+        curves.append((Curve("Pearson type III", stats.pearson3, free), 3.0))
     best = min(curves, key=lambda pair: pair[1] * _misfit(pair[0], values, bounds))[0]
     return None if best.name == "normal" else best
 
@@ -73,7 +87,7 @@ def skewed_curve(values: Floats, bounds: Floats) -> Curve | None:
 def _misfit(curve: Curve, ordered: Floats, bounds: Floats) -> float:
     """Anderson and Darling's distance, which weighs the tails, over the values that are exact."""
     shares = (stats.rankdata(ordered + bounds * 1e-9 * np.ptp(ordered)) - 0.5) / len(ordered)
-    gaps = (curve.distribution.cdf(ordered) - shares) ** 2 / (shares * (1 - shares))
+    gaps = (curve.below(ordered) - shares) ** 2 / (shares * (1 - shares))
     return float(np.nan_to_num(gaps[bounds == 0].sum(), nan=np.inf))
 
 
