@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lotcause import InputError, Project
+from lotcause import InputError, Project, StoreError
 from lotcause.inference.learning import refit, structure_of
 from lotcause.inference.packing import pack, unpack
 from lotcause.inference.tracing import Tracer
@@ -108,6 +108,7 @@ def test_a_day_more_keeps_the_links_and_says_so(load, lots, learned, caplog):
     }
     assert learned == [1100]
     assert "learned when the store held 1,100 batches. It now holds 1,200" in caplog.text
+    assert "links learned from 1,100 batches" in project.report_html(batch="b1110")
     assert project.trace(new=True) == []
     caplog.clear()
     project.trace(relearn=True)
@@ -158,6 +159,15 @@ def test_a_forbidden_link_is_dropped_at_once(load, folder, lots):
     project.trace()
     with open_store(folder).read() as graph:
         assert graph.edges(INFLUENCES_PARAMETER).empty
+
+
+def test_check_reads_the_files_again_in_a_project_that_remembers_them(load, folder, lots):
+    project = load(lots[:50])
+    assert project.check() == []
+    [batches] = folder.glob("tables/Batch-0*")
+    batches.write_bytes(batches.read_bytes()[::-1])
+    with pytest.raises(StoreError, match="damaged"):
+        project.check()
 
 
 def test_a_run_that_fails_late_loads_nothing(load, write, lots):

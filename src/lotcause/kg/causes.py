@@ -56,7 +56,11 @@ def write_trace(
     run = f"{method}-{max([graph.revision, *numbers])}"
     now = datetime.now(UTC).replace(tzinfo=None)
     written_by = {"id": run, "at": now, "method": method, "version": version}
-    graph.put_nodes(ontology.RUN, pd.DataFrame([{**written_by, "revision": graph.revision}]))
+    if network:
+        graph.put_nodes(ontology.NETWORK, pd.DataFrame([{**network, "method": method, "run": run}]))
+    learned_from = graph.nodes(ontology.NETWORK).set_index("method")["batches"].get(method)
+    read = {"revision": graph.revision, "learned_from": learned_from}
+    graph.put_nodes(ontology.RUN, pd.DataFrame([written_by | read]))
 
     causes = _cause_edges(diagnoses).assign(method=method, run=run)
     graph.replace_edges(ontology.LIKELY_CAUSE, causes, causes["source"].unique())
@@ -66,8 +70,6 @@ def write_trace(
         for edge_type in _INFLUENCES:
             targets = graph.nodes(edge_type.target)["name"]
             graph.replace_edges(edge_type, edges[edges["target"].isin(targets)])
-    if network:
-        graph.put_nodes(ontology.NETWORK, pd.DataFrame([{**network, "method": method, "run": run}]))
     _remove_unused_runs(graph)
 
 

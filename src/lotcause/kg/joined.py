@@ -20,6 +20,9 @@ class JoinedWrites:
     def __str__(self) -> str:
         return str(self._store)
 
+    def afresh(self) -> GraphStore:
+        return self._store.afresh()
+
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         with ExitStack() as reading:

@@ -65,6 +65,9 @@ class Transaction(Snapshot, Protocol):
 class GraphStore(Protocol):
     cache: Cache
 
+    def afresh(self) -> GraphStore:
+        """The same store, with no table remembered or cached."""
+
     def read(self) -> AbstractContextManager[Snapshot]:
         """The newest revision. Reading neither waits for a writer nor creates the store."""
 

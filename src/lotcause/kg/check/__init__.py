@@ -1,9 +1,6 @@
 """Finds what in a graph breaks the ontology, or contradicts the rest of the graph."""
 
-from copy import copy
-
 from lotcause.errors import StoreError
-from lotcause.kg.cache import Cache
 from lotcause.kg.check.claimed import claimed_violations
 from lotcause.kg.check.declared import declared_violations
 from lotcause.kg.check.observed import observed_violations
@@ -17,8 +14,7 @@ from lotcause.schema.violations import Violation
 
 
 def check_store(store: GraphStore) -> list[Violation]:
-    store = copy(store)
-    store.cache = Cache(None)  # a cache would hide what another client has done
+    store = store.afresh()  # what is remembered would hide damage, and other clients' edits
     # The embedded store's tables are typed, so it holds nothing that a snapshot would not show.
     unseen = [] if isinstance(store, EmbeddedStore) else unseen_violations(store)
     try:

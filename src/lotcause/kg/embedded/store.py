@@ -37,6 +37,9 @@ class EmbeddedStore:
     def __str__(self) -> str:
         return str(self._folder.path)
 
+    def afresh(self) -> EmbeddedStore:
+        return EmbeddedStore(self._folder.path, self._patience)
+
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         self._upgrade()

@@ -36,6 +36,11 @@ class Neo4jStore:
     def __str__(self) -> str:
         return str(self._address)
 
+    def afresh(self) -> "Neo4jStore":
+        store = Neo4jStore(self._address, self._patience)
+        store.cache = Cache(None)
+        return store
+
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         with self._open() as (connection, state):

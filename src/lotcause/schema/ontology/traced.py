@@ -15,6 +15,9 @@ RUN = NodeType(
         Property("method", "text", "The method.", required=True),
         Property("version", "text", "The version of lotcause.", required=True),
         Property("revision", "integer", "The revision of the store that it read.", required=True),
+        Property(
+            "learned_from", "integer", "How many batches its links were learned from.", least=1
+        ),
     ),
     aligned=("prov:Activity",),
 )
