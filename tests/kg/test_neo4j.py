@@ -169,7 +169,7 @@ def test_every_kind_of_node_has_a_unique_key_and_times_are_indexed(neo4j_locatio
 
 
 def test_a_column_name_is_never_read_as_cypher(neo4j_location):
-    name = "x\\u0060: 1}) DETACH DELETE n //`"
+    name = "x\\u0060: 1}) DETACH DELETE n //"
     add_batch(neo4j_location, **{name: [1.0]})
     with open_store(neo4j_location).read() as graph:
         assert graph.nodes(o.BATCH)[name].tolist() == [1.0]
@@ -186,4 +186,4 @@ def test_what_slipped_past_the_guard_would_still_not_run(neo4j_location, write, 
         pytest.raises(QueryError, match="do more"),
         connect(read_address(neo4j_location)) as server,
     ):
-        run_query(server, cypher, {}, timeout=30, patience=0)
+        run_query(server, cypher, {}, timeout=30, patience=0, undo_abandoned_load=pytest.fail)
