@@ -1,4 +1,4 @@
-from lotcause.kg.observations import read_batches
+from lotcause.kg.observations import read_as_stored
 
 
 def test_a_value_outside_its_valid_range_is_a_blank_even_if_stored_already(history):
@@ -12,6 +12,6 @@ def test_a_value_outside_its_valid_range_is_a_blank_even_if_stored_already(histo
 def test_capping_is_among_like_batches_and_leaves_what_is_stored(history):
     rows = [f"a{n},A,{10 + n % 4 // 2 * 2}" for n in range(40)] + ["wild,A,500", "rare,B,900"]
     kiln = history(conditions="grade", cap="heat").ingest("\n".join(["lot,grade,heat", *rows]))
-    capped = read_batches(kiln.graph, kiln.table.plant).values.heat
+    capped = read_as_stored(kiln.graph, kiln.table.plant).capped().values.heat
     assert capped[capped != kiln.values.heat].to_dict() == {"wild": 12 + 3 * 2}
     assert kiln.ingest("lot,heat\na0,10").values.heat["wild"] == 500

@@ -63,13 +63,9 @@ def unpack(content: memoryview) -> Network:
         [(tag, parts)] = tagged.items()
         if tag == "array":
             return np.ndarray(parts[0], parts[1], content, parts[2])
-        return (
-            dict(parts)
-            if tag == "dict"
-            else tuple(parts)
-            if tag == "tuple"
-            else _PARTS[tag](*parts)
-        )
+        if tag == "dict":
+            return dict(parts)
+        return tuple(parts) if tag == "tuple" else _PARTS[tag](*parts)
 
     description = content[int.from_bytes(content[-_ALIGNMENT:]) : -_ALIGNMENT]
     return json.loads(bytes(description), object_hook=built)

@@ -84,6 +84,8 @@ def withdraw_outdated(graph: Transaction, update: Update) -> None:
         qualities = update.table.plant.qualities
         results = [key for quality in qualities for key in result_ids(update.changed, quality.name)]
         graph.replace_edges(ontology.LIKELY_CAUSE, None, results)
+    else:
+        return
     if update.plant_changed or update.corrected:
         graph.remove_nodes(ontology.NETWORK, graph.nodes(ontology.NETWORK)["method"])
         for edge_type in _INFLUENCES:

@@ -26,11 +26,6 @@ def read_types(graph: Snapshot) -> dict[str, str]:
     return _about_columns(graph, "type")
 
 
-def read_batches(graph: Snapshot, plant: Plant) -> BatchTable:
-    """Every stored product as models take it, which is with the parameters under `cap` capped."""
-    return read_as_stored(graph, plant).capped()
-
-
 def read_as_stored(graph: Snapshot, plant: Plant, kind: str = PRODUCT) -> BatchTable:
     """Every stored batch of one kind, with the columns that `plant` names."""
     plant, nodes = plant.part(kind), graph.nodes(ontology.BATCH)

@@ -68,11 +68,15 @@ class OnStore:
             )
         raise never_written(self._store)
 
-    def _history(self, graph: Snapshot) -> BatchTable:
-        from lotcause.kg.observations import read_batches
+    def _as_stored(self, graph: Snapshot) -> BatchTable:
+        from lotcause.kg.observations import read_as_stored
 
         plant = self._plant(graph)
-        return self._remembered(graph, "history", lambda: read_batches(graph, plant), _OBSERVED)
+        return self._remembered(graph, "stored", lambda: read_as_stored(graph, plant), _OBSERVED)
+
+    def _history(self, graph: Snapshot) -> BatchTable:
+        """As models take it, which is with the parameters under `cap` capped."""
+        return self._remembered(graph, "history", self._as_stored(graph).capped, _OBSERVED)
 
     def _claims(self, graph: Snapshot) -> list[Claim]:
         from lotcause.kg.claims import read_claims

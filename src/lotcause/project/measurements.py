@@ -41,11 +41,10 @@ class Source(TypedDict, total=False):
 class Measurements(OnStore):
     def _as_measured(self, graph: Snapshot) -> BatchTable:
         """Never capped, and in the order made."""
-        from lotcause.kg.observations import read_as_stored
         from lotcause.spc.columns import in_order_made
 
         def read() -> BatchTable:
-            return in_order_made(read_as_stored(graph, self._plant(graph)))
+            return in_order_made(self._as_stored(graph))
 
         return self._remembered(graph, "as measured", read, _OBSERVED)
 

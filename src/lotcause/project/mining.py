@@ -29,12 +29,12 @@ class Mining(OnStore):
         file for the SHAP summary plot.
         """
         from lotcause.inference.mining import mine
-        from lotcause.kg.claims import read_claims, replace_mined
+        from lotcause.kg.claims import replace_mined
 
         rule, path = Rule(p, k, n), plot and page_path(plot)
         self.plant()  # a mistyped store is reported, not created
         with self._store.write() as graph:
-            history, known = self._history(graph), read_claims(graph) if tune else []
+            history, known = self._history(graph), self._claims(graph) if tune else []
             mined = mine(history, rule, wide=wide, tune=tune, known=known, summarise=bool(path))
             if path:
                 from lotcause.report.shap_plot import shap_sections
@@ -48,11 +48,10 @@ class Mining(OnStore):
     def network(self, batch: str, path: FilePath, *, quality: str | None = None) -> ExportedNetwork:
         """Write the discrete network of one defect as a BIF file. Nothing is stored."""
         from lotcause.inference.discrete import export_network
-        from lotcause.kg.claims import read_claims
 
         target = path_ending_in(path, ".bif")
         with self._store.read() as graph:
-            history, claims = self._history(graph), read_claims(graph)
+            history, claims = self._history(graph), self._claims(graph)
         exported = export_network(history, claims, str(batch), quality)
         write_text(target, exported.bif)
         return exported

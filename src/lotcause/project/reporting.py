@@ -96,11 +96,10 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         return [*sections, basis_section(ledger, defects, graph.revision)]
 
     def _ledger(self, graph: Snapshot) -> Ledger:
-        from lotcause.kg.observations import read_as_stored
         from lotcause.report.ledger import Ledger
 
         def read() -> Ledger:
-            return Ledger(read_as_stored(graph, self._plant(graph)))
+            return Ledger(self._as_stored(graph))
 
         return self._remembered(graph, "ledger", read, (PLANT, COLUMN, BATCH))
 

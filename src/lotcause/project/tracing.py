@@ -114,12 +114,11 @@ class Tracing(OnStore):
 
     def _as_it_stood(self, moment: str | date, needed: list[str]) -> tuple[BatchTable, list[Claim]]:
         from lotcause.ingestion.lab_history import tested_by
-        from lotcause.kg.observations import read_as_stored
         from lotcause.schema.ontology import TEST
         from lotcause.schema.selection import as_it_stood, select, span
 
         with self._store.read() as graph:
-            whole, tests = read_as_stored(graph, self._plant(graph)), graph.nodes(TEST)
+            whole, tests = self._as_stored(graph), graph.nodes(TEST)
             history, claims = as_it_stood(whole, self._claims(graph), moment)
         select(whole, needed)
         if later := [batch for batch in needed if batch not in history.values.index]:

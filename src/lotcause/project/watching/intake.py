@@ -78,7 +78,7 @@ class Intake:
         if diagnoses := self._project.trace(new=True):
             log.log(NEWS, "Traced %s", tally(diagnoses))
         tracer = self._project._tracer(graph)
-        ids, history = tracer.history.values.index, read_as_stored(graph, tracer.history.plant)
+        ids, history = tracer.history.values.index, self._project._as_stored(graph)
         earlier, frozen = alerts.read_incidents(graph), alerts.read_columns(graph)
         log.info("Charting")
         history = replace(history, values=history.values.loc[ids])
