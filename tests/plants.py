@@ -9,10 +9,11 @@ from lotcause.schema.plant import Plant
 
 
 def table(columns, steps=None, quality=None, **settings):
-    """By default, `y` is the quality, within 8 of 0, and every other column a reading."""
+    """By default, `y` is the quality, within 8 of 0, and every other column a reading, in order."""
     values = pd.DataFrame(columns).rename(index="b{}".format)
     others = ["y", *settings.get("conditions", ()), settings.get("time")]
     steps = steps or [{"readings": [name for name in values if name not in others]}]
+    settings.setdefault("time", "(row)")
     plant = Plant(
         name="test",
         batch="id",

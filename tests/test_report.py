@@ -184,7 +184,7 @@ def test_defects_that_are_not_traced_are_counted_and_said(copy, tmp_path):
 
 @pytest.mark.parametrize("method", ["hybrid", "discrete"])
 def test_a_short_history_with_no_times_is_said_to_be_too_little(store_location, tmp_path, method):
-    plant = PLANT.model_copy(update={"time": None})
+    plant = PLANT.model_copy(update={"ordered_by": None})
     project = loaded(tmp_path, batches()[:12], plant, store_location)
     project.trace(method=method)
     assert "Too little history 100%" in read(project.overview_sections())["At a glance"]

@@ -55,7 +55,7 @@ def demo(folder: Path, batches: int, seed: int, store: str | None, output_format
     # The longest path shows best what ranking by the largest outlier would miss.
     shown = max(diagnoses, key=lambda d: (d.causes[0].probability > 0.9, len(d.causes[0].path)))
     examples = [shown, *[found for found in diagnoses if found.verdict == "unexplained"][:1]]
-    units = project.plant().units
+    units = project.plant().all_units
     print_lines(
         [
             f"Simulated {batches:,} coils on a seven-stand hot strip mill, with planted faults.",

@@ -22,7 +22,7 @@ def print_diagnoses(
     if output_format != "table":
         print_rows(cause_rows(diagnoses), output_format)
     elif diagnoses:
-        units = project.plant().units
+        units = project.plant().all_units
         if in_full or len(diagnoses) <= _MOST_IN_FULL:
             print_lines(
                 [line for found in diagnoses for line in [*full_lines(found, units), ""]][:-1]

@@ -9,9 +9,11 @@ from lotcause.inference.contributions import Contributions
 from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
 from lotcause.inference.regression import logistic
+from lotcause.inference.scene import copies_needed
 from lotcause.inference.untested import Untested
 
 SUREST = 0.99
+_CELLS_AT_ONCE = 100_000  # defects times variables; bounds the memory of a remake
 
 # These were set on simulated plants, to make the probabilities come true. benchmarks/tracing.py
 # checks them on others.
@@ -42,6 +44,12 @@ class Attribution:
     slow: Floats
     """Above a half where it is its level, and nothing sudden, that accounts for the share."""
     contributions: Contributions
+
+
+def parts_of(network: Network, rows: Indices) -> list[Indices]:
+    """As many at a time as `attribute` can take."""
+    step = max(1, _CELLS_AT_ONCE // (len(network.variables) + 1) // copies_needed(network))
+    return [rows[start : start + step] for start in range(0, len(rows), step)]
 
 
 def attribute(

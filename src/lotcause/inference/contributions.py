@@ -30,6 +30,7 @@ class Contributions:
             _contribute(network, Scene(network, outcome, rows, delay), response)
             for delay, response in parts.items()
         ]
+        self._lags = np.array(list(parts), np.intp)
         self.now = self._delays[0].scene
         self.sudden = np.sum([delay.sudden for delay in self._delays], axis=0)
         """The effect of what was new in the batch."""
@@ -53,6 +54,11 @@ class Contributions:
         delay = self._delays[self._strongest[through, column]]
         path = delay.remake.path(through, column)
         return delay.scene, column, path if through == node else [node, *path]
+
+    def lags(self, nodes: Indices, batches: Indices) -> Indices:
+        """How many batches earlier each of `nodes` acted most on each of `batches`."""
+        columns = batches * self.now.copies
+        return self._lags[self._strongest[self._through[nodes, columns], columns]]
 
     def _when_strongest(self, by_delay: list[Floats]) -> Floats:
         return np.take_along_axis(np.array(by_delay), self._strongest[None], axis=0)[0]

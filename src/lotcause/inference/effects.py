@@ -32,6 +32,11 @@ class Curve:
     def from_weights(cls, weights: Floats) -> "Curve":
         return cls(weights @ curve_basis(_BENDS))
 
+    @classmethod
+    def straight(cls) -> "Curve":
+        """The value itself."""
+        return cls(_BENDS)
+
     def __call__(self, values: Floats, classes: Indices) -> Floats:
         return np.interp(values, _BENDS, self.heights)
 

@@ -38,6 +38,7 @@ class Evidence:
             "path": (*(variables[step].name for step in path), self._quality) if path else (),
             "batches_earlier": int(parts.now.rows[column] - row),
             "lasting": lasting,
+            "basis": "lot" if isinstance(variable, Category) else "excursion",
         }
         if isinstance(variable, Category):
             usual = int(variable.frequency[member].argmax())

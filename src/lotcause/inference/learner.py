@@ -31,6 +31,8 @@ class Learner:
     values: Floats
     classes: Classes
     good: Mask
+    ordered: bool
+    """Whether neighbouring batches are neighbours in time."""
     detrends: bool = False
 
     @cached_property
@@ -39,7 +41,7 @@ class Learner:
 
     @cached_property
     def calm(self) -> Mask:
-        return calm_stretches(self.good)
+        return calm_stretches(self.good) if self.ordered else self.good
 
     @cached_property
     def _detrending(self) -> "Learner":
@@ -49,7 +51,9 @@ class Learner:
         """`own` holds the number's values, with NaN for a blank."""
         seen = np.isfinite(own)
         # Among things that drift, chance links look real; those are learned without the trends.
-        for learner in (self._detrending,) if _drifts(own, number) else (self, self._detrending):
+        for learner in (
+            (self._detrending,) if self._drifts(own, number) else (self, self._detrending)
+        ):
             target = Measured(learner._filtered(own[seen]), number.floor)
             mechanism = self.around(number, own, learner.response(target, seen, favour))
             if mechanism.level is None:
@@ -60,7 +64,7 @@ class Learner:
         """What is normal for the number, and how it strays, once its links are known."""
         member, seen = self.classes.of_batch, np.isfinite(own)
         residuals, level = own - response.predict(self.values, member), None
-        if _drifts(residuals, number):
+        if self._drifts(residuals, number):
             level = slow_level(residuals)
             level -= np.median(level[self.calm])
             residuals -= level
@@ -117,10 +121,9 @@ class Learner:
                 variance = variance + effect.slope**2 * source.baseline.borrowed / source.unit**2
         return variance
 
-
-def _drifts(values: Floats, number: Number) -> bool:
-    seen = values[np.isfinite(values)]
-    return is_slow(seen, robust_scale(seen, number.floor))
+    def _drifts(self, values: Floats, number: Number) -> bool:
+        seen = values[np.isfinite(values)]
+        return self.ordered and is_slow(seen, robust_scale(seen, number.floor))
 
 
 def _fit_misjudgement(residuals: Floats, noise: Floats, excess: Floats) -> float:

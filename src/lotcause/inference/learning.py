@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,9 @@ import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.blanks import fill_for_learning
+from lotcause.inference.defect_kinds import OTHER_CODES, defect_kinds
+from lotcause.inference.derivation import process_tiers
+from lotcause.inference.drivers.inquiry import with_drivers
 from lotcause.inference.feedback import find_leaders
 from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learner import Learner
@@ -21,6 +25,7 @@ from lotcause.inference.parallel import WORTH_THREADS, Item, Result, each
 from lotcause.inference.structure import Equation, Origin, Structure
 from lotcause.inference.variables import Number, Variable, encode
 from lotcause.schema.batches import DEFECT_STATES, BatchTable
+from lotcause.schema.names import compound_key
 from lotcause.schema.plant import Quality
 
 FEWEST_GOOD_BATCHES = 30
@@ -62,14 +67,19 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
         log.info("Learning %s", quality.name)
         favour = knowledge.link_favour(quality.name, places)
         if quality.bad:
-            outcomes[quality.name] = learn_verdict(learner, states, favour)
+            codes = {
+                code: learn_verdict(learner, own, favour)
+                for code, own in _by_code(history, quality, states).items()
+            }
+            outcomes[quality.name] = replace(learn_verdict(learner, states, favour), codes=codes)
         elif outcome := learn_measure(learner, history.column(quality.name), favour):
             outcomes[quality.name] = outcome
     origin = Origin.of(history, knowledge.link_fingerprint())
-    return encoded.network(order, mechanisms, twins, find_leaders(mechanisms), outcomes, origin)
+    network = encoded.network(order, mechanisms, twins, find_leaders(mechanisms), outcomes, origin)
+    return with_drivers(history, network, knowledge)
 
 
-def refit(history: BatchTable, kept: Structure) -> Network | None:
+def refit(history: BatchTable, knowledge: Knowledge, kept: Structure) -> Network | None:
     """The network with the links of `kept`; None if the history has outgrown them."""
     log.info("Fitting the stored links to the batches")
     encoded = _Encoded(history, kept.stretches)
@@ -85,7 +95,13 @@ def refit(history: BatchTable, kept: Structure) -> Network | None:
             if quality.bad or encode(column, learner.classes, learner.good):
                 return None
             continue
-        outcomes[name] = refit_outcome(learner, column, name, kept)
+        by_code = _by_code(history, quality, states)
+        if any(compound_key(name, code) not in kept.equations for code in by_code):
+            return None
+        codes = {
+            c: refit_outcome(learner, s, compound_key(name, c), kept) for c, s in by_code.items()
+        }
+        outcomes[name] = replace(refit_outcome(learner, column, name, kept), codes=codes)
         if _surprised(kept.unforeseen[name], outcomes[name].surprises()):
             return None
 
@@ -95,11 +111,26 @@ def refit(history: BatchTable, kept: Structure) -> Network | None:
 
     numbers = [node for node in kept.order if encoded.numeric[node]]
     mechanisms = dict(zip(numbers, encoded.each(around_links, numbers), strict=True))
-    return encoded.network(kept.order, mechanisms, kept.twins, kept.leaders, outcomes, kept.origin)
+    network = encoded.network(
+        kept.order, mechanisms, kept.twins, kept.leaders, outcomes, kept.origin
+    )
+    return with_drivers(history, network, knowledge)
+
+
+def _by_code(history: BatchTable, quality: Quality, states: pd.Series) -> dict[str, pd.Series]:
+    """For each common defect code, the states with the defects of other codes left out."""
+    kinds = defect_kinds(history, quality, states) if quality.bad else {}
+    return {
+        code: states.where(own | states.eq("ok"))
+        for code, own in kinds.items()
+        if len(kinds) > 1 and code != OTHER_CODES
+    }
 
 
 def structure_of(network: Network) -> Structure:
-    variables, outcomes = network.variables, network.outcomes
+    variables, outcomes = network.variables, dict(network.outcomes)
+    for name, outcome in network.outcomes.items():
+        outcomes |= {compound_key(name, code): own for code, own in outcome.codes.items()}
     numbers = [
         v for v in (*variables, *(o.number for o in outcomes.values())) if isinstance(v, Number)
     ]
@@ -139,15 +170,16 @@ class _Encoded:
             if (state == "ok").sum() >= FEWEST_GOOD_BATCHES
         }
         self.tiers: list[Indices] = []
-        """Each step's settings, then its readings. Order inside a tier is unknown."""
+        """Order inside a tier is unknown."""
         self._threads = len(history) >= WORTH_THREADS
 
         def scaled(name: str) -> tuple[Variable, Floats] | None:
             return encode(history.column(name), classes, good, stretches.get(name))
 
         variables: list[Variable] = []
-        values = np.empty((len(plant.parameters), len(history)))
-        for names in (names for step in plant.steps for names in (step.settings, step.readings)):
+        tiers = process_tiers(history)[1:]
+        values = np.empty((sum(map(len, tiers)), len(history)))
+        for names in tiers:
             first = len(variables)
             for encoded in self.each(scaled, sorted(names)):
                 if encoded:
@@ -159,7 +191,7 @@ class _Encoded:
         self.numeric = np.array([isinstance(variable, Number) for variable in variables], bool)
         if self.blank[self.numeric].any():
             values[self.numeric] = fill_for_learning(values[self.numeric])
-        self.learner = Learner(variables, values, classes, good)
+        self.learner = Learner(variables, values, classes, good, plant.is_ordered)
         self.network = partial(Network, classes, good, variables, values, self.blank)
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

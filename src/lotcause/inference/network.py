@@ -1,11 +1,12 @@
 """The Bayesian network of a plant, fitted to its history: an order, and the mechanisms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Mask
+from lotcause.inference.drivers.finding import Finding
 from lotcause.inference.effects import Curve
 from lotcause.inference.like_batches import Classes
 from lotcause.inference.mechanism import Mechanism, Response
@@ -35,6 +36,8 @@ class Network:
     outcomes: dict[str, Outcome]
     """Of the qualities with enough history."""
     origin: Origin
+    findings: list[Finding] = field(default_factory=list)
+    """The drivers of each quality, in order of rank."""
 
     def links(self) -> list[Link]:
         links: dict[tuple[str, str], Link] = {}
@@ -43,7 +46,8 @@ class Network:
             for link in self._links_into(variable.name, variable, mechanism.response):
                 links[link.source, link.target] = link
         for name, outcome in self.outcomes.items():
-            parts = outcome.by_delay(len(self.variables)).values()
+            kinds = (outcome, *outcome.codes.values())
+            parts = [part for own in kinds for part in own.by_delay(len(self.variables)).values()]
             found = [
                 link for part in parts for link in self._links_into(name, outcome.number, part)
             ]

@@ -34,6 +34,11 @@ class Outcome:
     """The value that deviations count from; for a verdict, the rate of failing regardless."""
     accounted: float = 0.0
     """The part of its variation within classes that the recorded parameters account for."""
+    codes: dict[str, "Outcome"] = field(default_factory=dict)
+    """Of each defect code taken alone, where a verdict has several."""
+
+    def of_kind(self, kind: str) -> "Outcome":
+        return self.codes.get(kind, self)
 
     def inputs(self, values: Floats, rows: Indices) -> Floats:
         """The rows that `response` reads, for some batches."""
@@ -56,7 +61,7 @@ class Outcome:
 def learn_verdict(learner: Learner, states: pd.Series, favour: Floats) -> Outcome:
     seen = states.notna().to_numpy()
     failed = np.where(states[seen] == "fail", 1.0, 0.0)
-    target = PassOrFail(failed, trend_of_failures(failed))
+    target = PassOrFail(failed, trend_of_failures(failed) if learner.ordered else 0 * failed)
     return _verdict(learner, states, learner.response(target, seen, favour))
 
 
@@ -66,7 +71,7 @@ def learn_measure(learner: Learner, column: pd.Series, favour: Floats) -> Outcom
     number, own = encoded
     assert isinstance(number, Number)
     mechanism = learner.mechanism(number, own, favour)
-    if echoes := _find_echoes(learner, mechanism):
+    if echoes := _find_echoes(learner, mechanism) if learner.ordered else []:
         learner = _with_echoes(learner, echoes)
         mechanism = learner.mechanism(number, own, np.append(favour, np.zeros(len(echoes))))
     return _measure(learner, number, own, mechanism, echoes)

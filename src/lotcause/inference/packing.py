@@ -9,6 +9,8 @@ import numpy as np
 
 from lotcause.inference.baseline import Baseline
 from lotcause.inference.disturbance import Disturbance
+from lotcause.inference.drivers.finding import Finding
+from lotcause.inference.drivers.terms import Measure, Term
 from lotcause.inference.effects import Curve, LevelTable
 from lotcause.inference.like_batches import Classes
 from lotcause.inference.mechanism import Mechanism, Response
@@ -16,12 +18,14 @@ from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
 from lotcause.inference.structure import Origin
 from lotcause.inference.variables import Category, Number
+from lotcause.schema.drivers import Breakdown, Driver
 
 _PARTS = {
     part.__name__: part
     for part in (
         *(Network, Origin, Classes, Number, Category, Baseline, Outcome),
         *(Mechanism, Disturbance, Response, Curve, LevelTable),
+        *(Finding, Driver, Breakdown, Term, Measure),
     )
 }
 _ALIGNMENT = 8

@@ -1,19 +1,23 @@
 """Turns posteriors into diagnoses: ranked causes, their evidence and a verdict."""
 
+import logging
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
-from lotcause.inference.attribution import SUREST, Attribution, attribute
+from lotcause.inference.attribution import SUREST, Attribution, attribute, parts_of
+from lotcause.inference.defect_kinds import defect_kinds
+from lotcause.inference.drivers.causes import DriverCauses, Weighed
+from lotcause.inference.drivers.features import Features
 from lotcause.inference.evidence import Evidence, known, tidy
 from lotcause.inference.knowledge import Knowledge, Opinion
-from lotcause.inference.network import Network
 from lotcause.inference.untested import Untested
-from lotcause.schema.batches import BatchTable
 from lotcause.schema.diagnosis import Cause, Diagnosis, Verdict
 from lotcause.schema.ontology import UNEXPLAINED
+from lotcause.schema.plant import Quality
 
 _SURELY_DISTURBED = 0.95
 _WORTH_LISTING_PROBABILITY = 0.005
@@ -23,24 +27,30 @@ _FEWEST_IN_CLASS = 5
 _FEWEST_CLASSES_TO_BORROW_FROM = 6
 _THIN_HISTORY = 0.4  # no cause is called likely for a class that is all but unknown
 
+log = logging.getLogger(__name__)
+
 
 class Ranker:
     """Diagnoses the results of one quality."""
 
     def __init__(
-        self,
-        history: BatchTable,
-        network: Network,
-        knowledge: Knowledge,
-        quality: str,
-        results: pd.DataFrame,
+        self, features: Features, knowledge: Knowledge, quality: Quality, results: pd.DataFrame
     ) -> None:
-        self._network, self._knowledge, self._quality = network, knowledge, quality
-        self._results, self._outcome = results, network.outcomes.get(quality)
-        self._untested = self._outcome and Untested(network, self._outcome)
-        self._evidence = Evidence(history, network, quality)
-        self._names = [*(variable.name for variable in network.variables), UNEXPLAINED]
+        history, network = features.history, features.network
+        self._network, self._knowledge, self._quality = network, knowledge, quality.name
+        self._results, self._outcome = results, network.outcomes.get(quality.name)
+        self._history = history
+        kinds = defect_kinds(history, quality, results["state"]) if quality.bad else {}
+        self._codes = kinds if len(kinds) > 1 else {}
+        self._untested: dict[str, Untested] = {}
+        self._evidence = Evidence(history, network, quality.name)
+        # A parent lot, or a column that only has blanks to show, is no variable of the network.
+        others = [name for name in features.parameters if name not in features.nodes]
+        self._names = [*features.nodes, *others, UNEXPLAINED]
         self._places = {name: node for node, name in enumerate(self._names)}
+        numbers = map(features.number, self._names)
+        excursions = np.array([bool(number and not number.stepped) for number in numbers])
+        self._drivers = DriverCauses(features, quality.name, self._places, excursions, results)
         good = network.good & self._results["state"].notna().to_numpy()
         self._matches = network.classes.matches(good)
         self._unknown_class = self._unknown_classes(good)
@@ -51,7 +61,18 @@ class Ranker:
         for node in network.order:
             self._groups.setdefault(self._twin_of[node], []).append(node)
 
-    def diagnose(self, rows: Indices, top: int) -> Iterator[Diagnosis]:
+    def diagnose(self, rows: Indices, top: int) -> Iterator[tuple[int, Diagnosis]]:
+        """Each diagnosis with its row, in no set order."""
+        by_code = {code: rows[own[rows]] for code, own in self._codes.items()}
+        by_code[""] = np.setdiff1d(rows, np.concatenate([rows[:0], *by_code.values()]))
+        done = 0
+        for code, own in by_code.items():
+            for part in parts_of(self._network, own):
+                log.info("Tracing %s, result %d of %d", self._quality, done + 1, len(rows))
+                yield from zip(part.tolist(), self._diagnose(part, code, top), strict=True)
+                done += len(part)
+
+    def _diagnose(self, rows: Indices, code: str, top: int) -> Iterator[Diagnosis]:
         results, outcome = self._results.iloc[rows], self._outcome
         opinions = [
             {self._places[name]: opinion for name, opinion in heard.items() if name in self._places}
@@ -60,35 +81,43 @@ class Ranker:
                 for batch, state in results["state"].items()
             )
         ]
-        attribution = self._attribute(rows, results["state"].to_numpy(), opinions)
+        lift = np.zeros((len(self._names), len(rows)))
+        for place, heard in enumerate(opinions):
+            lift[list(heard), place] = [opinion.lift for opinion in heard.values()]
+        attribution = self._attribute(rows, code, results["state"].to_numpy(), lift)
         number = outcome.number if outcome else None
         for place, (batch, value, lower, upper, state) in enumerate(results.itertuples()):
-            member = self._network.classes.of_batch[rows[place]]
+            row = int(rows[place])
+            member = self._network.classes.of_batch[row]
             verdict: Verdict = "too little history"
             causes = [Cause(UNEXPLAINED, rank=1, probability=0.0, group=1)]
+            bystanders: tuple[str, ...] = ()
             if attribution:
-                verdict, causes = self._rank(attribution, place, member, opinions[place], top)
+                weighed = self._weigh(attribution, place, row, lift[:, place])
+                verdict, causes = self._rank(attribution, place, row, weighed, opinions[place], top)
+                bystanders = self._bystanders(attribution, place, weighed)
             count, conditions = self._matches[member]
             yield Diagnosis(
                 *(batch, self._quality, state, known(value), known(lower), known(upper)),
                 *(verdict, tuple(causes), count, dict(conditions)),
                 usual=tidy(number.natural(outcome.normal, member)) if outcome and number else None,
                 spread=tidy(number.baseline.spread[member]) if number else None,
-                bystanders=self._bystanders(attribution, place) if attribution else (),
+                bystanders=bystanders,
+                code=self._history.values[self._quality].iloc[row] if code else None,
             )
 
     def _attribute(
-        self, rows: Indices, states: Floats, opinions: list[dict[int, Opinion]]
+        self, rows: Indices, code: str, states: Floats, lift: Floats
     ) -> Attribution | None:
-        outcome = self._outcome
-        if not (outcome and self._untested):
+        if not self._outcome:
             return None
-        lift = np.zeros((len(self._names), len(rows)))
-        for place, heard in enumerate(opinions):
-            lift[list(heard), place] = [opinion.lift for opinion in heard.values()]
+        outcome = self._outcome.of_kind(code)
+        if code not in self._untested:
+            self._untested[code] = Untested(self._network, outcome)
         below = (outcome.values[rows] < outcome.normal) & (outcome.number is not None)
         sides = np.where((states == "low") | ((states == "ok") & below), -1.0, 1.0)
-        return attribute(self._network, outcome, self._untested, rows, sides, lift)
+        lift = lift[[*range(len(self._network.variables)), -1]]
+        return attribute(self._network, outcome, self._untested[code], rows, sides, lift)
 
     def _unknown_classes(self, good: Mask) -> Mask:
         """Classes whose normal can neither be seen nor be borrowed with any confidence."""
@@ -100,31 +129,50 @@ class Ranker:
             unknown |= number.baseline.doubt > 2 * number.baseline.spread**2
         return unknown & (sizes < _FEWEST_IN_CLASS)
 
-    def _bystanders(self, attribution: Attribution, place: int) -> tuple[str, ...]:
+    def _bystanders(
+        self, attribution: Attribution, place: int, weighed: Weighed
+    ) -> tuple[str, ...]:
+        count = len(self._network.variables)
         idle = np.abs(attribution.share[:-1, place]) < _WORTH_LISTING_SHARE
-        idle &= attribution.probability[:-1, place] < 0.1
+        idle &= np.maximum(attribution.probability[:-1, place], weighed.probability[:count]) < 0.1
         nodes = np.flatnonzero(idle & (attribution.disturbed[:-1, place] > _SURELY_DISTURBED))
-        return tuple(self._names[node] for node in nodes)
+        return tuple(self._names[node] for node in nodes if node not in weighed.findings)
+
+    def _weigh(self, attribution: Attribution, place: int, row: int, lift: Floats) -> Weighed:
+        """The network's causes, with twins sharing alike, and then the drivers'."""
+        twin_of, count = self._twin_of, len(self._network.variables)
+        probability, share = np.zeros((2, len(twin_of)))
+        for own, found in ((probability, attribution.probability), (share, attribution.share)):
+            own[:count], own[-1] = found[:-1, place], found[-1, place]
+        of_group = np.minimum(np.bincount(twin_of, probability), probability.max())
+        weighed = Weighed(
+            probability=(of_group / np.maximum(np.bincount(twin_of), 1))[twin_of],
+            share=np.bincount(twin_of, share)[twin_of],
+            twin_of=twin_of.copy(),
+            leads=np.zeros(len(twin_of)),
+        )
+        self._drivers.weigh(row, weighed, lift)
+        return weighed
 
     def _rank(
         self,
         attribution: Attribution,
         place: int,
-        member: int,
+        row: int,
+        weighed: Weighed,
         opinions: dict[int, Opinion],
         top: int,
     ) -> tuple[Verdict, list[Cause]]:
-        probability, twin_of = attribution.probability[:, place], self._twin_of
-        thin, unexplained = self._unknown_class[member], len(twin_of) - 1
-        probability = probability * (_THIN_HISTORY if thin else 1)
-        of_group = np.minimum(np.bincount(twin_of, probability), probability.max())
-        probability = (of_group / np.maximum(np.bincount(twin_of), 1))[twin_of]
-        share = np.bincount(twin_of, attribution.share[:, place])[twin_of]
+        share, twin_of = weighed.share, weighed.twin_of
+        thin, unexplained = self._unknown_class[self._network.classes.of_batch[row]], len(share) - 1
+        backed = np.minimum(weighed.probability, SUREST) * (_THIN_HISTORY if thin else 1)
+        probability = np.maximum(backed, weighed.leads)
         listed = (probability >= _WORTH_LISTING_PROBABILITY) | (share >= _WORTH_LISTING_SHARE)
         settled = {node: o.settled for node, o in opinions.items() if o.settled is not None}
         for node, confirmed in settled.items():  # whoever looked at the batch knows better
-            probability[node], listed[node] = float(confirmed), True
-        verdict = _verdict(np.bincount(twin_of, probability).clip(max=SUREST))
+            probability[node] = backed[node] = float(confirmed)
+            listed[node] = True
+        verdict = _verdict(np.bincount(twin_of, backed).clip(max=SUREST))
         listed[unexplained] |= not listed.any()
         nodes = np.flatnonzero(listed)
         nodes = nodes[np.lexsort((twin_of[nodes], -share[nodes], -probability[nodes].round(3)))]
@@ -132,11 +180,7 @@ class Ranker:
         groups: dict[int, int] = {}
         for rank, node in enumerate(nodes[:top].tolist(), 1):
             opinion = opinions.get(node, Opinion())
-            seen = (
-                {}
-                if node == unexplained
-                else self._evidence.of(attribution, node, place, self._groups[twin_of[node]])
-            )
+            seen = {} if node == unexplained else self._seen(attribution, place, row, node, weighed)
             causes.append(
                 Cause(
                     self._names[node],
@@ -146,10 +190,21 @@ class Ranker:
                     share=round(float(share[node]), 3) + 0.0,
                     claims_for=opinion.claims_for,
                     claims_against=opinion.claims_against,
-                    **seen,
+                    **seen | ({"basis": "confirmed"} if opinion.settled else {}),
                 )
             )
         return "too little history" if thin and not any(settled.values()) else verdict, causes
+
+    def _seen(
+        self, attribution: Attribution, place: int, row: int, node: int, weighed: Weighed
+    ) -> dict[str, Any]:
+        name = self._names[node]
+        if node < len(self._network.variables):
+            seen = self._evidence.of(attribution, node, place, self._groups[self._twin_of[node]])
+        else:
+            seen = {"value": known(self._history.values[name].iloc[row]), "basis": "lot"}
+        finding = weighed.findings.get(node)
+        return self._drivers.evidence(name, row, finding, seen) if finding else seen
 
 
 def _verdict(probability: Floats) -> Verdict:

@@ -6,7 +6,7 @@ from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.blanks import DRAWS, draw_blanks
 from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
-from lotcause.inference.variables import Category
+from lotcause.inference.variables import Category, Variable
 
 _CHOSEN = 0.85  # a switch has no ordinary scatter: where it does harm, it is a cause
 _UNSEEN = 0.6  # a blank that was filled is never as sure a cause as a value that was recorded
@@ -48,7 +48,7 @@ class Scene:
             self.level[at], self.shifted[at] = mechanism.level_at(rows), mechanism.shifted(rows)
         for node, variable in enumerate(network.variables):
             if isinstance(variable, Category):
-                self.sudden[node] = _unusual(variable, values[node], self.classes)
+                self.sudden[node] = unusual(variable, values[node], self.classes)
             elif variable.stepped:
                 self.sudden[node] = np.maximum(self.sudden[node], _CHOSEN)
         self.sudden[:count] *= np.where(blank[:count], _UNSEEN, 1)
@@ -58,7 +58,8 @@ class Scene:
         return array.reshape(*array.shape[:-1], -1, self.copies).mean(axis=-1)
 
 
-def _unusual(category: Category, codes: Floats, classes: Indices) -> Floats:
+def unusual(category: Variable, codes: Floats, classes: Indices) -> Floats:
     """A rare level is a disturbance. A common one is less surely so, but can still do harm."""
+    assert isinstance(category, Category)
     frequency = category.frequency[classes, np.nan_to_num(codes).astype(np.intp)]
     return np.where(np.isnan(codes), 0.0, 1 - frequency**2)

@@ -1,26 +1,28 @@
 """From a history of batches to a diagnosis of each defect."""
 
-import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from lotcause.errors import InputError
+from lotcause.inference.arrays import Indices
+from lotcause.inference.derivation import (
+    in_order_of_content,
+    in_order_of_time,
+    order_of_ids,
+    with_derived,
+)
+from lotcause.inference.drivers.features import Features
 from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learning import learn
 from lotcause.inference.network import Network
 from lotcause.inference.ranking import Ranker
-from lotcause.inference.scene import copies_needed
 from lotcause.schema.batches import DEFECT_STATES, BatchTable, among
 from lotcause.schema.claims import Claim
 from lotcause.schema.diagnosis import Diagnosis
-
-log = logging.getLogger(__name__)
-
-_CELLS_AT_ONCE = 100_000  # defects times variables; bounds the memory of a remake
+from lotcause.schema.plant import Quality
 
 
 class Tracer:
@@ -32,7 +34,8 @@ class Tracer:
         claims: Sequence[Claim] = (),
         network: Callable[[BatchTable, Knowledge], Network] = learn,
     ) -> None:
-        self.history = history = in_order_of_time(history)
+        ordered = in_order_of_time if history.plant.is_ordered else in_order_of_content
+        self.history = history = with_derived(ordered(history))
         self._results = {quality: history.results(quality) for quality in history.plant.qualities}
         if not any(results["state"].notna().any() for results in self._results.values()):
             raise InputError(
@@ -43,7 +46,8 @@ class Tracer:
         # The matrices are small, and one thread adds them up in the same order on any machine.
         with threadpool_limits(1, "blas"):
             self.network = network(history, self.knowledge)
-        self._rankers: dict[str, Ranker] = {}
+        self.features = Features(history, self.network)
+        self._rankers: dict[Quality, Ranker] = {}
 
     def diagnose(
         self, batches: pd.Index | None = None, *, top: int = 10, complaints: bool = False
@@ -54,26 +58,19 @@ class Tracer:
         """
         history, network = self.history, self.network
         chosen = True if batches is None else among(history.values.index, batches)
-        step = max(1, _CELLS_AT_ONCE // (len(network.variables) + 1) // copies_needed(network))
         found: list[tuple[int, Diagnosis]] = []
         for quality, results in self._results.items():
-            name, states = quality.name, results["state"]
+            states = results["state"]
             wanted = states.isin(DEFECT_STATES) | (states.eq("ok") & network.good & complaints)
-            rows = np.flatnonzero(chosen & wanted)
-            if len(rows) and name not in self._rankers:
-                self._rankers[name] = Ranker(history, network, self.knowledge, name, results)
-            for start in range(0, len(rows), step):
-                log.info("Tracing %s, result %d of %d", name, start + 1, len(rows))
-                part = rows[start : start + step]
-                found += zip(part.tolist(), self._rankers[name].diagnose(part, top), strict=True)
-        return [diagnosis for _, diagnosis in sorted(found, key=lambda pair: pair[0])]
+            if len(rows := np.flatnonzero(chosen & wanted)):
+                if quality not in self._rankers:
+                    self._rankers[quality] = Ranker(self.features, self.knowledge, quality, results)
+                found += self._rankers[quality].diagnose(rows, top)
+        places = self.places(np.array([row for row, _ in found], np.intp))
+        return [found[place][1] for place in np.argsort(places, kind="stable")]
 
-
-def in_order_of_time(history: BatchTable) -> BatchTable:
-    """A batch with no time stays behind the one that arrived before it."""
-    if not history.plant.time:
-        return history
-    times = history.column(history.plant.time).ffill().bfill()
-    if times.isna().any() or times.is_monotonic_increasing:
-        return history
-    return replace(history, values=history.values.iloc[times.argsort(kind="stable")])
+    def places(self, rows: Indices) -> Indices:
+        """Keys that sort some batches for people: by time, or else by id."""
+        if self.history.plant.is_ordered:
+            return rows
+        return order_of_ids(self.history.values.index[rows]).argsort()

@@ -12,6 +12,7 @@ from lotcause.ingestion.problems import Problems
 from lotcause.ingestion.recognition import batch_file_columns, keyed_kinds
 from lotcause.ingestion.tables import Sheet, read_whole
 from lotcause.ingestion.tables.header import Header
+from lotcause.schema.derived import implied_times
 from lotcause.schema.names import did_you_mean, fold, nearest, quoted
 from lotcause.schema.plant import Plant
 from lotcause.schema.sources import PRODUCT, censored_column
@@ -48,8 +49,11 @@ def read_batch_files(
     for sheet, keyed in zip(sheets, kinds, strict=True):
         ids = {kind: batch_keys(sheet, plant, kind, keyed, problems) for kind in keyed}
         values = _typed(sheet, plant, keyed, types, problems)
+        times = _implied_times(sheet, plant, notes)
+        values = values.assign(**times)
         for kind, keys in ids.items():
             own = [n for name in plant.given_columns(kind) for n in (name, censored_column(name))]
+            own += times if kind == PRODUCT else ()
             rows = values.loc[keys.notna(), [name for name in own if name in values]]
             files.append(BatchFile(sheet.path, kind, keys.dropna(), rows))
         links += read_links(sheet, ids, plant, problems)
@@ -59,7 +63,20 @@ def read_batch_files(
 def _wanted(plant: Plant, kinds: Sequence[str]) -> list[str]:
     usable = {name for kind in kinds for name in (*plant.key(kind), *plant.given_columns(kind))}
     usable |= {p.share for p in plant.parents if p.share and {p.kind, p.of} <= set(kinds)}
+    usable.update(implied_times(plant) if PRODUCT in kinds else ())
     return [name for name in batch_file_columns(plant) if name in usable]
+
+
+def _implied_times(sheet: Sheet, plant: Plant, notes: list[str]) -> dict[str, pd.Series]:
+    """plant.toml did not ask for these, so one that is not all times is left out, with a note."""
+    times = {}
+    for name in (name for name in implied_times(plant) if name in sheet.cells):
+        column = sheet.times(name, problems := Problems())
+        if problems:
+            notes.append(f"No wait is worked out from {quoted(name)}. {problems.summary()}")
+        else:
+            times[name] = column
+    return times
 
 
 def _remarks(sheet: Sheet, plant: Plant) -> list[str]:

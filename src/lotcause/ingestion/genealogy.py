@@ -8,6 +8,7 @@ from lotcause.ingestion.problems import Problems
 from lotcause.ingestion.tables import Sheet
 from lotcause.ingestion.tables.sheet import batch_ids
 from lotcause.schema.batches import BatchTable, among, value_type
+from lotcause.schema.derived import BLEND
 from lotcause.schema.names import counted, listing, quoted
 from lotcause.schema.plant import Plant
 from lotcause.schema.sources import PRODUCT, Parent
@@ -86,7 +87,7 @@ def inherit(
         else:
             distinct = pd.DataFrame({"child": child, "value": values}).drop_duplicates()
             distinct = distinct.sort_values("value")
-            merged = (" + " + distinct["value"]).groupby(distinct["child"]).sum().str[3:]
+            merged = (BLEND + distinct["value"]).groupby(distinct["child"]).sum().str[len(BLEND) :]
             merged = merged.mask(values.isna().groupby(child).any()).astype("str")
         columns[name] = merged.reindex(children)
     unknown = links["target"][cells.isna().all(axis="columns")].unique().tolist() if names else []

@@ -31,6 +31,9 @@ class Problems:
             where = f"{path}, row {cells.index[0]}, column {quoted(str(cells.name))}"
             self.add(f"{where}: {shown} {reason}{more_rows(cells.index[1:].tolist())}.", remedy)
 
+    def summary(self) -> str:
+        return " ".join(filter(None, [*self._lines, *self._remedies]))
+
     def raise_if_any(self) -> None:
         if self._lines:
             lines = self._lines[:_MOST_LINES]

@@ -7,6 +7,7 @@ from lotcause.errors import InputError
 from lotcause.ingestion import headings
 from lotcause.ingestion.tables import open_tables
 from lotcause.ingestion.tables.header import Header, find_header, require_columns
+from lotcause.schema.derived import implied_times
 from lotcause.schema.layout import ROW_KEY
 from lotcause.schema.names import fold, listing, quoted
 from lotcause.schema.plant import Plant
@@ -38,7 +39,7 @@ def batch_file_columns(plant: Plant) -> list[str]:
     keys = [key for kind in reversed(plant.kinds) for key in plant.key(kind)]
     shares = [parent.share for parent in plant.parents if parent.share]
     given = [name for kind in plant.kinds for name in plant.given_columns(kind)]
-    return list(dict.fromkeys([*keys, *shares, *given]))
+    return list(dict.fromkeys([*keys, *shares, *given, *implied_times(plant)]))
 
 
 def keyed_kinds(header: Header, plant: Plant) -> list[str]:
@@ -57,6 +58,7 @@ def _source(header: Header, plant: Plant) -> str | None:
             return key
     kinds = keyed_kinds(header, plant)
     brought = {name for kind in kinds for name in plant.given_columns(kind) if header.has(name)}
+    brought.update(filter(header.has, implied_times(plant) if PRODUCT in kinds else ()))
     is_wide = plant.historian and header.has(plant.historian.time)
     if is_wide and any(map(header.has, plant.tags)) and brought <= {plant.time, *plant.conditions}:
         return "historian"

@@ -25,7 +25,7 @@ def read_truth(path: Path, plant: Plant) -> dict[tuple[str, str], set[str]]:
     named = {}
     for column, names, what in (
         ("quality", [quality.name for quality in plant.qualities], "a quality"),
-        ("cause", [*plant.parameters, UNEXPLAINED], "a parameter"),
+        ("cause", [*plant.causes, UNEXPLAINED], "a parameter"),
     ):
         written = cells[column].fillna("")
         named[column] = sheet.named(column, {name: name for name in names})

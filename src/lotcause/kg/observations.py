@@ -16,6 +16,7 @@ from lotcause.kg.process import read_plant, replace_nodes, write_plant
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema import ontology
 from lotcause.schema.batches import DTYPES, BatchTable, Observed, Update, among, value_type
+from lotcause.schema.derived import implied_times
 from lotcause.schema.names import compound_key
 from lotcause.schema.plant import Plant
 from lotcause.schema.sources import PRODUCT
@@ -35,8 +36,9 @@ def read_as_stored(graph: Snapshot, plant: Plant, kind: str = PRODUCT) -> BatchT
         properties[plant.time] = "made_at"
     held = {name: properties[name] for name in plant.held_columns if properties.get(name) in nodes}
     values = nodes[list(held.values())].set_axis(list(held), axis="columns")
-    for name, declared in plant.declared_types.items():
-        if declared == "time" and name in values and value_type(values[name]) == "text":
+    declared = [name for name, kind in plant.declared_types.items() if kind == "time"]
+    for name in (*declared, *implied_times(plant)):
+        if name in values and value_type(values[name]) == "text":
             times = pd.to_datetime(values[name], format="ISO8601", errors="coerce")
             values[name] = times.astype(DTYPES["time"])
     return BatchTable(plant, values)

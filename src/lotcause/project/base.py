@@ -13,7 +13,17 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from lotcause.errors import InputError, StoreError
 from lotcause.kg import open_store
 from lotcause.kg.refusals import never_written
-from lotcause.schema.ontology import BATCH, BLAMES, CLAIM, COLUMN, KINDS, NETWORK, PLANT, Kind
+from lotcause.schema.ontology import (
+    BATCH,
+    BLAMES,
+    CLAIM,
+    COLUMN,
+    KINDS,
+    MADE_FROM,
+    NETWORK,
+    PLANT,
+    Kind,
+)
 
 if TYPE_CHECKING:
     from lotcause.inference.tracing import Tracer
@@ -30,7 +40,7 @@ DEFAULT_STORE = "lotcause.graph"
 log = logging.getLogger("lotcause")
 NEWS = logging.INFO + 1  # the level of a finished step's summary; INFO is progress
 
-_OBSERVED = (PLANT, COLUMN, BATCH)
+OBSERVED = (PLANT, COLUMN, BATCH, MADE_FROM)
 _CLAIMED = (CLAIM, BLAMES)
 
 
@@ -69,14 +79,17 @@ class OnStore:
         raise never_written(self._store)
 
     def _as_stored(self, graph: Snapshot) -> BatchTable:
+        from lotcause.kg.lots import with_parent_lots
         from lotcause.kg.observations import read_as_stored
 
-        plant = self._plant(graph)
-        return self._remembered(graph, "stored", lambda: read_as_stored(graph, plant), _OBSERVED)
+        def read() -> BatchTable:
+            return with_parent_lots(graph, read_as_stored(graph, self._plant(graph)))
+
+        return self._remembered(graph, "stored", read, OBSERVED)
 
     def _history(self, graph: Snapshot) -> BatchTable:
         """As models take it, which is with the parameters under `cap` capped."""
-        return self._remembered(graph, "history", self._as_stored(graph).capped, _OBSERVED)
+        return self._remembered(graph, "history", self._as_stored(graph).capped, OBSERVED)
 
     def _claims(self, graph: Snapshot) -> list[Claim]:
         from lotcause.kg.claims import read_claims
@@ -93,7 +106,7 @@ class OnStore:
             graph,
             "tracer",
             lambda: self._tracer_for(graph, self._history(graph), self._claims(graph)),
-            (*_OBSERVED, *_CLAIMED, NETWORK),
+            (*OBSERVED, *_CLAIMED, NETWORK),
         )
 
     def _tracer_for(

@@ -35,7 +35,9 @@ class Networks:
         key = f"{__version__} {now} {history.plant.model_dump_json()}"
         network = self._recall(key)
         if not network or network.origin not in (now, kept and kept.origin):
-            network = (refit(history, kept) if kept else None) or learn(history, knowledge)
+            network = (refit(history, knowledge, kept) if kept else None) or learn(
+                history, knowledge
+            )
             self._cache.put("network", key, pack(network))
         self._last = key, network
         if network.origin != now:

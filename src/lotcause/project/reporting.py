@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lotcause.project.base import NEWS, FilePath, log
+from lotcause.project.base import NEWS, OBSERVED, FilePath, log
 from lotcause.project.charts import Charts
 from lotcause.project.models import Models
 from lotcause.project.pages import page_path, write_text
 from lotcause.project.recipes import Recipes
 from lotcause.project.rules import Rules
 from lotcause.project.watching import Watching
-from lotcause.schema.ontology import BATCH, COLUMN, LIKELY_CAUSE, MADE_FROM, PLANT, RUN
+from lotcause.schema.ontology import LIKELY_CAUSE, MADE_FROM, RUN
 
 if TYPE_CHECKING:
     from lotcause.inference.arrays import Mask
@@ -101,7 +101,7 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         def read() -> Ledger:
             return Ledger(self._as_stored(graph))
 
-        return self._remembered(graph, "ledger", read, (PLANT, COLUMN, BATCH))
+        return self._remembered(graph, "ledger", read, OBSERVED)
 
     def _findings(self, graph: Snapshot) -> Findings:
         from lotcause.kg.diagnoses import read_causes

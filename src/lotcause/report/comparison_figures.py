@@ -68,7 +68,7 @@ class Comparison:
 
     @property
     def _axis(self) -> Spec:
-        return axis(shortened(self.name, 24), self.ledger.plant.units.get(self.name))
+        return axis(shortened(self.name, 24), self.ledger.units.get(self.name))
 
     @property
     def _limits(self) -> dict[str, pd.Series]:

@@ -89,7 +89,7 @@ def defect_section(ledger: Ledger, row: int, defect: Defect) -> Section:
         if cause.probability >= WORTH_A_PARAGRAPH or defect.settled(cause.name) is not None
     ]
     result = Comparison(ledger, row, defect.quality, defect.quality, alike)
-    units = ledger.plant.units
+    units = ledger.units
     context = {
         "batch": ledger.ids[row],
         "defect": defect,
@@ -120,7 +120,7 @@ def _evidence(
     source, recorded = max(0, row - cause.batches_earlier), cause.name != UNEXPLAINED
     written = ledger.written(source, cause.name)
     if cause.rank and defect.diagnosis:
-        sentences = cause_sentences(cause, defect.diagnosis, ledger.plant.units)
+        sentences = cause_sentences(cause, defect.diagnosis, ledger.units)
     else:
         sentences = [f"It was {written or 'not recorded'}."] if recorded else []
     value = ledger.table.column(cause.name).iloc[source]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lotcause.inference.arrays import Mask
 from lotcause.inference.like_batches import ENOUGH_TO_COMPARE, Classes, classify
-from lotcause.inference.tracing import in_order_of_time
+from lotcause.inference.derivation import in_order_of_time, with_derived
 from lotcause.report.explanation import amount
 from lotcause.report.page import cell
 from lotcause.schema.batches import DEFECT_STATES, BatchTable
@@ -20,7 +20,8 @@ class Ledger:
     """Arrays and masks have a row for each batch, in order of time."""
 
     def __init__(self, table: BatchTable) -> None:
-        self.table, self.plant = in_order_of_time(table), table.plant
+        self.table, self.plant = with_derived(in_order_of_time(table)), table.plant
+        self.units = self.plant.all_units
         self.ids = self.table.values.index
         self.results = {q.name: self.table.results(q) for q in self.plant.qualities}
         states = {name: results["state"] for name, results in self.results.items()}
@@ -42,7 +43,7 @@ class Ledger:
         value = self.table.column(name).iloc[row]
         if isinstance(value, str) or pd.isna(value):
             return cell(value)
-        return cell(self.table.censored(name).iloc[row]) + amount(value, self.plant.units.get(name))
+        return cell(self.table.censored(name).iloc[row]) + amount(value, self.units.get(name))
 
     def broken_limit(self, row: int, quality: str) -> str:
         """With its unit. A quality that passes or fails has none."""

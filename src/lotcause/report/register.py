@@ -42,7 +42,7 @@ class Register:
         if quality:
             rows = rows[rows["quality"] == spelled(quality, list(ledger.results), "quality")]
         if cause:
-            name = spelled(cause, ledger.plant.parameters, "parameter")
+            name = spelled(cause, ledger.plant.causes, "parameter")
             rows = rows.dropna(subset="cause")
             rows = rows.loc[[name in names for names in rows["names"]]]
         if text:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from lotcause.schema.drivers import JOINED_BY, Basis, Standing
 from lotcause.schema.rows import Rows
 
 if TYPE_CHECKING:
@@ -37,6 +38,17 @@ class Cause:
     """The parameter had been off for many batches, by drift or by a lasting fault."""
     claims_for: "tuple[Claim, ...]" = ()
     claims_against: "tuple[Claim, ...]" = ()
+    basis: Basis | None = None
+    """What kind of cause it is; None for `(unexplained)`."""
+    rule: str | None = None
+    """The driver that the batch falls under, in the plant's units."""
+    together_with: tuple[str, ...] = ()
+    """The rule's other parameters and conditions, without which it does no harm."""
+    rule_batches: int | None = None
+    rate: float | None = None
+    rate_elsewhere: float | None = None
+    """How many tested batches the rule holds for, and the defect rate in them and in the rest."""
+    standing: Standing | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,8 @@ class Diagnosis:
     """Its standard deviation among those good batches."""
     bystanders: tuple[str, ...] = ()
     """Parameters that were disturbed too, but are not known to move this quality."""
+    code: str | None = None
+    """The defect code, if the quality has several."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,7 @@ _COLUMNS = (
     *("batch", "quality", "state", "rank", "cause", "probability", "group", "verdict"),
     *("value", "expected_low", "expected_high", "expected_category", "share", "path"),
     *("compared_with", "conditions", "batches_earlier", "lasting", "claims_for", "claims_against"),
+    *("basis", "rule", "together_with", "rule_batches", "rate", "rate_elsewhere", "standing"),
 )
 
 
@@ -93,6 +108,8 @@ def cause_rows(diagnoses: Iterable[Diagnosis]) -> Rows:
                 describe_conditions(found.conditions) or None,
                 *(cause.batches_earlier, cause.lasting),
                 *(_sources(cause.claims_for), _sources(cause.claims_against)),
+                *(cause.basis, cause.rule, JOINED_BY.join(cause.together_with) or None),
+                *(cause.rule_batches, cause.rate, cause.rate_elsewhere, cause.standing),
             )
             for found in diagnoses
             for cause in found.causes

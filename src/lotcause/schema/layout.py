@@ -12,7 +12,7 @@ from lotcause.schema.names import did_you_mean
 from lotcause.schema.sections import Name, Names, Section, Words
 
 ROW_KEY = "(row)"
-"""As `batch`, for a file with no key: each row goes by the file's name and its place in it."""
+"""As `batch`, each row goes by its file's name and its place; as `time`, rows are in order made."""
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 

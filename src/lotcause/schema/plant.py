@@ -4,9 +4,17 @@ import math
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from lotcause.schema.layout import Layout, Notation, layout_of
+from lotcause.schema.derived import WAIT_UNIT, Derived, derived_parameters, implied_times
+from lotcause.schema.layout import ROW_KEY, Layout, Notation, layout_of
 from lotcause.schema.plant_problems import find_problems
 from lotcause.schema.sections import Name, Names, Section, Words, checked_name
 from lotcause.schema.sources import (
@@ -97,9 +105,12 @@ class Quality(Section):
 
 
 class Plant(Notation):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     name: Name
     batch: Names = Field(min_length=1)
-    time: Name | None = None
+    ordered_by: Name | None = Field(default=None, alias="time")
+    """A column of times, or `(row)`. With neither, the order of batches is no evidence."""
     conditions: Names = ()
     weight: Name | None = None
     """The column that says how much a batch counts for in a Pareto chart, such as its tonnes."""
@@ -120,6 +131,30 @@ class Plant(Notation):
     cap: Names = ()
     cap_at: float = Field(default=3.0, gt=0, allow_inf_nan=False)  # Tukey's "far out"
     files: tuple[Layout, ...] = ()
+
+    @property
+    def time(self) -> str | None:
+        """The column that says when each batch was made."""
+        return None if self.ordered_by == ROW_KEY else self.ordered_by
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.ordered_by is not None
+
+    @property
+    def derived(self) -> dict[str, Derived]:
+        """The parameters that can be worked out, if the files bring what they need."""
+        return derived_parameters(self)
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """Whatever a diagnosis may name."""
+        return (*self.parameters, *self.derived)
+
+    @property
+    def all_units(self) -> dict[str, str]:
+        waits = (name for name, derived in self.derived.items() if derived.kind == "wait")
+        return dict.fromkeys(waits, WAIT_UNIT) | self.units
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -168,7 +203,9 @@ class Plant(Notation):
             return self
         steps = tuple(step for step in self.steps if step.on in self.lineage(kind))
         own = {"batch": self.key(kind), "steps": steps, "weight": None}
-        return self.model_copy(update={**own, "time": None, "conditions": (), "qualities": ()})
+        return self.model_copy(
+            update={**own, "ordered_by": None, "conditions": (), "qualities": ()}
+        )
 
     def given_columns(self, kind: str) -> list[str]:
         """The columns that files bring for a kind of batch. The others are worked out."""
@@ -209,8 +246,8 @@ class Plant(Notation):
 
     @property
     def held_columns(self) -> list[str]:
-        """`columns`, and those that only say something about their cells."""
-        return [*self.columns, *self.side_columns()]
+        """`columns`, the times that waits need, and what only says something about cells."""
+        return [*self.columns, *implied_times(self), *self.side_columns()]
 
     @property
     def columns(self) -> dict[str, str]:

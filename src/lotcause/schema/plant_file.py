@@ -58,8 +58,8 @@ def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
             return f"{key} is required."
         case "extra_forbidden":
             name = str(location[-1])
-            known = list(_SECTIONS.get(location[0], Plant).model_fields)
-            if name in Plant.model_fields:
+            known = _keys(_SECTIONS.get(location[0], Plant))
+            if name in _keys(Plant):
                 return f"{key} belongs at the top of the file, above the first [[section]]."
             hint = did_you_mean(name, known) or f" The keys here are {', '.join(known)}."
             return f"{key} is not a known key.{hint}"
@@ -69,6 +69,10 @@ def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
             return f"{key}: write each one as a [[{location[0]}]] section."
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     return f"{key}: {reason}" if key else reason
+
+
+def _keys(section: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
 
 
 def _key_path(location: tuple[int | str, ...], document: dict[str, Any]) -> str:

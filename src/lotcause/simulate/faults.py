@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lotcause.simulate.model import Category, Column, Process
+from lotcause.simulate.model import Category, Column, Harm, Process
 
 FAULT_SIZES = (5.0, 14.0)  # in standard deviations of the variable's own noise
 DRIFT_SIZES = (2.0, 6.0)
@@ -32,6 +32,13 @@ def draw(process: Process, batches: int, trouble: Trouble, rng: np.random.Genera
     healthy, actual = {}, {}
     for variable in process.variables:
         name, lasts = variable.name, trouble.lasts
+        if isinstance(variable, Harm):
+            healthy[name], actual[name] = np.zeros(batches), np.ones(batches)
+            continue
+        if isinstance(variable, Category) and variable.lot_size:
+            lots = np.take(variable.levels, np.arange(batches) // variable.lot_size, mode="wrap")
+            healthy[name] = actual[name] = lots
+            continue
         starts = rng.random(batches) < variable.fault_rate / np.mean(lasts)
         if isinstance(variable, Category):
             healthy[name] = rng.choice(variable.levels, batches)

@@ -7,10 +7,11 @@ stands are not recorded.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from lotcause.simulate.model import Category, Column, Columns, Process, Variable
+from lotcause.simulate.model import Category, Column, Columns, Formula, Harm, Process, Variable
 
 STANDS = 7
 BAR_MM = 38.0
@@ -21,6 +22,7 @@ RARE = 0.003
 _CARBON = {"DC01": 0.05, "S235": 0.12, "S355": 0.18, "X60": 0.09}
 _STRENGTH = {"DC01": 0.92, "S235": 1.0, "S355": 1.08, "X60": 1.16}
 _EXIT_MM = {"2.5 mm": 2.5, "4 mm": 4.0, "6 mm": 6.0}
+_OIL_LOT = 25  # coils
 _ENTRY_C = {"normal": 1010.0, "hot": 1040.0}
 
 
@@ -28,16 +30,46 @@ def hot_strip_mill() -> Process:
     variables: list[Variable | Category] = [*_entry()]
     for stand in range(1, STANDS + 1):
         variables += _stand(stand)
-    variables += [
-        Variable("EXIT_THICKNESS", "quality", lambda v, _: v["h7"], 0.008, 0.006, unit="mm"),
-        Variable("EXIT_TEMP", "quality", lambda v, _: v["t7"], 1.6, 0.006, unit="°C"),
-    ]
+    variables += _qualities(lambda v, _: v["h7"], lambda v, _: v["t7"])
     conditions = {
         "THICKNESS_CLASS": {"2.5 mm": 3.0, "4 mm": 5.0, "6 mm": 2.0},
         "TEMP_CLASS": {"normal": 3.0, "hot": 1.0},
         "GRADE": {"DC01": 8.0, "S235": 6.0, "S355": 4.0, "X60": 1.0},
     }
     return Process("simulated-mill", conditions, variables)
+
+
+def troubled_mill(batches: int) -> Process:
+    """The mill, with a region and a bad lot beside its faults.
+
+    Much water on a slow last stand chills the strip, though neither does alone. One lot of rolling
+    oil leaves the strip thick.
+    """
+    mill, lots = hot_strip_mill(), tuple(f"OL-{101 + n}" for n in range(batches // _OIL_LOT + 1))
+
+    def quenched(v: Columns, perfect: Columns) -> Column:
+        return -32.0 * ((v["WATER_FLOW_7"] > 131) & (v["SPEED_7"] < perfect["SPEED_7"] - 0.25))
+
+    def poor_oil(v: Columns, _: Columns) -> Column:
+        return 0.11 * (v["OIL_LOT"] == lots[2 * len(lots) // 3])
+
+    return replace(
+        mill,
+        variables=[
+            Category("OIL_LOT", "entry", lots, lot_size=_OIL_LOT),
+            *mill.variables[:-2],
+            Harm("quench", quenched, ("SPEED_7", "WATER_FLOW_7")),
+            Harm("poor oil", poor_oil, ("OIL_LOT",)),
+            *_qualities(lambda v, _: v["h7"] + v["poor oil"], lambda v, _: v["t7"] + v["quench"]),
+        ],
+    )
+
+
+def _qualities(thickness: Formula, temperature: Formula) -> list[Variable]:
+    return [
+        Variable("EXIT_THICKNESS", "quality", thickness, 0.008, 0.006, unit="mm"),
+        Variable("EXIT_TEMP", "quality", temperature, 1.6, 0.006, unit="°C"),
+    ]
 
 
 def _by(column: Column, table: Mapping[str, float]) -> Column:

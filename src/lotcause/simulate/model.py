@@ -37,9 +37,23 @@ class Category:
     levels: tuple[str, ...]
     faulty: str = ""
     fault_rate: float = 0.0
+    lot_size: int = 0
+    """If given, the levels are lots, each used for so many batches in turn."""
     role = "setting"
     unit = ""
     part_of = ""
+
+
+@dataclass(frozen=True)
+class Harm:
+    """What everyday values do in a region, or a lot does. A healthy process would be spared it."""
+
+    name: str
+    formula: Formula
+    causes: tuple[str, ...]
+    role = "hidden"
+    step = ""
+    unit = ""
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,7 @@ class Process:
     name: str
     conditions: Mapping[str, Mapping[str, float]]
     """For each condition, how often each of its values is made."""
-    variables: Sequence[Variable | Category]
+    variables: Sequence[Variable | Category | Harm]
     """In causal order."""
     remembers: bool = False
     """Whether a formula looks at earlier batches."""
@@ -59,6 +73,8 @@ class Process:
             value = draws[variable.name]
             if isinstance(variable, Variable):
                 value = variable.formula(values, perfect or values) + variable.noise * value
+            elif isinstance(variable, Harm):
+                value = variable.formula(values, perfect or values) * value
             values[variable.name] = value
         return values
 
@@ -68,14 +84,15 @@ class Process:
         `scatter` gives the standard deviation of a number, which otherwise keeps its own.
         """
 
-        def held(variable: Variable | Category) -> Variable | Category:
-            aim = aims[variable.name]
+        def held(variable: Variable | Category | Harm) -> Variable | Category | Harm:
+            if isinstance(variable, Harm) or (aim := aims.get(variable.name)) is None:
+                return variable
             if isinstance(variable, Category):
                 return replace(variable, levels=(str(aim),), fault_rate=0.0)
             noise = scatter.get(variable.name, variable.noise)
             return replace(variable, formula=lambda *_: float(aim), noise=noise, fault_rate=0.0)
 
-        return replace(self, variables=[held(v) if v.name in aims else v for v in self.variables])
+        return replace(self, variables=list(map(held, self.variables)))
 
     def describe(self) -> Plant:
         recorded = [variable for variable in self.variables if variable.role != "hidden"]

@@ -13,7 +13,7 @@ from lotcause.schema.batches import DEFECT_STATES, BatchTable
 from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.schema.plant import Plant
 from lotcause.simulate.faults import Draws, Trouble, draw
-from lotcause.simulate.model import Category, Column, Columns, Process
+from lotcause.simulate.model import Category, Column, Columns, Harm, Process
 
 LIMIT_SPREADS = 3.0  # limits stand this many healthy standard deviations from the target
 MAIN_SHARE = 0.5
@@ -87,7 +87,7 @@ def _find_causes(
         for quality in table.plant.qualities
     }
     any_defect = np.any(list(defective.values()), axis=0)
-    shares: dict[tuple[str, str], dict[str, float]] = {}
+    shares: dict[tuple[str, str], dict[tuple[str, ...], float]] = {}
     for variable in process.variables:
         name = variable.name
         faulted = draws.actual[name] != draws.healthy[name]
@@ -103,15 +103,18 @@ def _find_causes(
             )
         )
         again = process.make(conditions, mended, targets)
-        cause = name if variable.step else variable.part_of or UNEXPLAINED
+        if isinstance(variable, Harm):
+            causes = variable.causes
+        else:
+            causes = (name if variable.step else variable.part_of or UNEXPLAINED,)
         for quality, is_defect in defective.items():
             deviation = made[quality][rows] - targets[quality]
             share = (made[quality][rows] - again[quality]) / deviation
             for place in np.flatnonzero(is_defect[rows] & (share >= JOINT_SHARE)):
                 batch = table.values.index[rows[place]]
-                shares.setdefault((batch, quality), {})[cause] = share[place]
+                shares.setdefault((batch, quality), {})[causes] = share[place]
     return {
-        defect: set(found)
+        defect: {cause for causes in found for cause in causes}
         for defect, found in shares.items()
         if len(found) > 1 or max(found.values()) >= MAIN_SHARE
     }

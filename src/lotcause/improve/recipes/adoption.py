@@ -11,7 +11,7 @@ import pandas as pd
 from lotcause.errors import InputError
 from lotcause.improve.recipes.product import aimed_at, latest, meets, part, share, under
 from lotcause.inference.arrays import Mask
-from lotcause.inference.tracing import in_order_of_time
+from lotcause.inference.derivation import in_order_of_time
 from lotcause.schema.batches import BatchTable, value_type
 from lotcause.schema.names import counted, listing, quoted
 from lotcause.schema.plant import Quality

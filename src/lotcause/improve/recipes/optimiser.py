@@ -19,7 +19,7 @@ from lotcause.improve.recipes.space import Space
 from lotcause.improve.recipes.trial import Trial
 from lotcause.improve.recipes.windows import affordable_scatter, window
 from lotcause.inference.arrays import Floats
-from lotcause.inference.tracing import in_order_of_time
+from lotcause.inference.derivation import in_order_of_time
 from lotcause.learn.arrays import sample
 from lotcause.learn.support import unseen_values
 from lotcause.schema.batches import BatchTable

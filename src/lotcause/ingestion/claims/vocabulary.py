@@ -26,15 +26,16 @@ class Vocabulary:
     def __init__(self, history: BatchTable) -> None:
         self.history, plant = history, history.plant
         self.qualities = {quality.name: quality for quality in plant.qualities}
-        self._names = {fold(s): name for name, known in plant.spellings.items() for s in known}
-        self._names |= {name: name for name in plant.spellings} | {UNEXPLAINED: UNEXPLAINED}
+        spellings = {name: (name,) for name in plant.derived} | plant.spellings
+        self._names = {fold(s): name for name, known in spellings.items() for s in known}
+        self._names |= {name: name for name in spellings} | {UNEXPLAINED: UNEXPLAINED}
         self._values = {
             kind: {fold_category(value): value for value in history.column(kind).dropna().unique()}
             for kind in plant.conditions
         }
 
     def cause(self, text: str) -> str:
-        return self._name(text, [*self.history.plant.parameters, UNEXPLAINED], "a parameter")
+        return self._name(text, [*self.history.plant.causes, UNEXPLAINED], "a parameter")
 
     def quality(self, text: str) -> str:
         return self._name(text, self.qualities, "a quality")

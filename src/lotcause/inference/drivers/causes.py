@@ -1,0 +1,154 @@
+"""Lets the drivers that hold for a defect compete with the network's causes, in one ranking."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.drivers.features import FEW_LEVELS, Features
+from lotcause.inference.drivers.finding import Finding
+from lotcause.inference.drivers.terms import Rule, columns_of
+from lotcause.inference.drivers.wording import describe
+from lotcause.inference.evidence import known
+
+_ESTABLISHED = 0.98
+_LEAD = 0.24  # under the chance of `(unexplained)` at which a defect is called that
+_BESIDE_AN_EXCURSION = 0.8
+_TWINS = 0.15
+
+
+@dataclass
+class Weighed:
+    """One defect's causes so far. Arrays have an entry for each name, and last `(unexplained)`."""
+
+    probability: Floats
+    share: Floats
+    twin_of: Indices
+    leads: Floats
+    """What leads add. They never change a verdict."""
+    findings: dict[int, Finding] = field(default_factory=dict)
+    """The rule to show beside each cause."""
+
+
+class DriverCauses:
+    """Of one quality. `places` numbers the names, and `excursions` marks those that can be one."""
+
+    def __init__(
+        self,
+        features: Features,
+        quality: str,
+        places: Mapping[str, int],
+        excursions: Mask,
+        results: pd.DataFrame,
+    ) -> None:
+        self._features, self._places, self._excursions = features, places, excursions
+        self._quality, self._states = quality, results["state"]
+        self._at: dict[int, list[tuple[Finding, int]]] = defaultdict(list)
+        for finding in features.network.findings:
+            if finding.driver.quality == quality:
+                for place, row in enumerate(finding.struck.tolist()):
+                    self._at[row].append((finding, place))
+        self._lots: dict[tuple[int, Rule], dict[str, Any]] = {}
+
+    def weigh(self, row: int, weighed: Weighed, lift: Floats) -> None:
+        """Changes `weighed`. `lift` is the claims' log odds for each name."""
+        before, probability = weighed.probability.copy(), weighed.probability
+        for finding, place in self._at.get(row, ()):
+            driver, nodes = finding.driver, [self._places[name] for name in finding.blame]
+            if driver.basis == "excursion":
+                weighed.findings.setdefault(self._places[driver.parameters[0]], finding)
+                continue
+            fired = finding.fired[place]
+            if driver.through:
+                symptom = self._places[driver.through]
+                probability[symptom] *= 1 - fired * finding.is_established
+                fired *= before[symptom]
+            else:
+                # Where an excursion accounts for it, the rule is no likelier to have struck than ever.
+                rival = np.delete(before * self._excursions, nodes).max(initial=0)
+                fired *= (
+                    1 - rival + rival * _BESIDE_AN_EXCURSION * driver.rate * (not finding.graded)
+                )
+            parts = np.array([own[place] for own in finding.blame.values()])
+            trust = _ESTABLISHED if finding.is_established else _LEAD
+            odds = np.exp(lift[nodes])
+            chances = trust * fired * parts
+            chances = chances * odds / (chances * odds + 1 - chances)
+            into = probability if finding.is_established else weighed.leads
+            for node, part, chance in zip(nodes, parts, chances, strict=True):
+                if chance >= 0.5 * max(probability[node], weighed.leads[node], 0.01):
+                    weighed.findings[node] = finding
+                    if not finding.graded:
+                        weighed.share[node] = max(weighed.share[node], fired * part)
+                into[node] = max(into[node], chance)
+            if finding.is_established:
+                probability[-1] *= 1 - fired * min(parts.sum(), 1)
+                for other, name in finding.stand_ins.items():
+                    if finding.blame[other][place] > _TWINS:
+                        weighed.twin_of[self._places[other]] = weighed.twin_of[self._places[name]]
+
+    def evidence(
+        self, name: str, row: int, finding: Finding, seen: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The fields of a Cause. `seen` holds those that the network gave."""
+        driver, features = finding.driver, self._features
+        fields = {**seen, **self._rule(row, finding), "standing": driver.standing}
+        if driver.basis == "excursion":
+            return fields
+        own = finding.pushers.get(name, (name,))[-1]
+        member = finding.stand_ins.get(own, own)
+        lag = max((t.measure.lag for t in finding.rule if member in t.measure.columns), default=0)
+        through = (driver.through,) if driver.through else ()
+        path = (*finding.pushers.get(name, (name,)), *through, self._quality)
+        fields |= {"value": known(features.history.values[name].iloc[row - lag]), "path": path}
+        fields |= {"batches_earlier": lag}
+        if name in finding.pushers:
+            return fields
+        if driver.basis == "lot" or (lag and features.differs_by_class(name)):
+            fields |= dict.fromkeys(("expected_low", "expected_high", "expected_category"))
+        others = tuple(other for other in columns_of(finding.rule) if other != member)
+        return fields | {"basis": driver.basis, "together_with": others, "lasting": False}
+
+    def _rule(self, row: int, finding: Finding) -> dict[str, Any]:
+        """Of many bad lots, only this batch's own."""
+        driver, rule = finding.driver, own_rule(self._features, finding, row)
+        fields = {"rule": driver.rule, "rule_batches": driver.batches, "rate": driver.rate}
+        if rule != finding.rule:
+            if (key := (id(finding), rule)) not in self._lots:
+                rows = finding.rows[self._features.holds(rule, finding.rows)]
+                states = self._states.iloc[rows].dropna()
+                struck = self._states.iloc[np.intersect1d(rows, finding.struck)]
+                self._lots[key] = {
+                    "rule": describe(self._features, rule),
+                    "rule_batches": len(states),
+                    "rate": round(float(struck.ne("ok").sum() / len(states)), 4),
+                }
+            fields = self._lots[key]
+        return {**fields, "rate_elsewhere": driver.rate_elsewhere}
+
+
+def own_rule(features: Features, finding: Finding, row: int) -> Rule:
+    """Its rule; but of a list of lots, only those that one batch was made from."""
+    term = finding.rule[0]
+    if len(finding.rule) > 1 or term.test != "among":
+        return finding.rule
+    factor = features.factor(term.measure.columns[0])
+    if len(factor.levels) <= FEW_LEVELS:
+        return finding.rule
+    own = factor.blends.get(code := factor.codes[row], [factor.levels[code]])
+    return (replace(term, levels=tuple(lot for lot in own if lot in term.levels)),)
+
+
+def holding_for(findings: Sequence[Finding], quality: str, name: str, row: int) -> list[Finding]:
+    """Those that put one batch's defect down to a parameter's own value."""
+    return [
+        finding
+        for finding in findings
+        if finding.driver.quality == quality
+        and name in (*finding.driver.parameters, *finding.stand_ins)
+        and row in finding.struck
+    ]

@@ -1,0 +1,192 @@
+"""Builds the set of rules that accounts for a study's events, and confirms them on held-out batches.
+
+A rule's net evidence is a log e-value, weighted by its prior. Those that are kept pass the e-BH
+procedure (Wang and Ramdas, 2022), which holds down false discoveries under any dependence.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lotcause.inference.arrays import Floats, Mask
+from lotcause.inference.drivers.hazards import either, fit_noisy_or
+from lotcause.inference.drivers.lots import BadLots, bad_lots, blended_lots, lot_columns, spells
+from lotcause.inference.drivers.search import FEWEST_EVENTS, Search, cost, is_complete
+from lotcause.inference.drivers.study import Study
+from lotcause.inference.drivers.terms import PLACE, Rule, without
+
+FALSE_DISCOVERY_RATE = 0.2
+CONFIRMED_AT = math.log(100)  # the likelihood ratio on held-out batches; p is then under 0.01
+
+_MOST_RULES = 12
+_FOLDS = 3
+_LENIENT = -2.0  # a fold has fewer batches, and what it finds is tested afterwards
+_SAME_RULE = 0.3  # Jaccard's index
+_MOST_WEIGHED = 4
+
+
+@dataclass(frozen=True)
+class Found:
+    rule: Rule
+    evidence: float
+    """Against its strongest rival, less the cost of the search."""
+    lots: BadLots | None = None
+    established: bool = False
+
+
+def discover(study: Study, *, graded: bool = False) -> list[Found]:
+    """`graded` says that near misses count as events."""
+    found = _pruned(study, _grown(study, graded, lambda found: _bar(len(found) + 1)), graded)
+    rules = [each.rule for each in found if not each.lots]
+
+    def find_again(training: Study) -> list[Rule]:
+        def bar(so_far: Sequence[Found]) -> float:
+            matched = all(_match(training, rule, [f.rule for f in so_far]) for rule in rules)
+            return math.inf if matched or len(so_far) > len(found) + 1 else _LENIENT
+
+        return [each.rule for each in _grown(training, graded, bar)]
+
+    return confirmed(study, found, find_again)
+
+
+def confirmed(
+    study: Study, found: Sequence[Found], find_again: Callable[[Study], list[Rule]]
+) -> list[Found]:
+    """Each third of the batches is judged by what `find_again` makes of the other two."""
+    held = np.zeros((len(found), len(study.rows)), bool)
+    folds = np.empty(len(study.rows), np.intp)
+    shuffled = np.random.default_rng(0).permutation(len(folds))
+    folds[shuffled[np.argsort(study.events[shuffled], kind="stable")]] = np.arange(len(folds))
+    for fold in range(_FOLDS if any(not each.lots for each in found) else 0):
+        out = folds % _FOLDS == fold
+        again = find_again(training := study.part(~out))
+        for own, each in zip(held, found, strict=True):
+            if twin := _match(training, each.rule, again):
+                own[out] = study.holds(twin)[out]
+    masks = [study.holds(each.rule) for each in found]
+    gains = [
+        each.lots.held_out if each.lots else study.evidence(each.rule, without(masks, at), held[at])
+        for at, each in enumerate(found)
+    ]
+    return [
+        replace(each, established=min(gain, each.evidence + 1) > CONFIRMED_AT)
+        for each, gain in zip(found, gains, strict=True)
+    ]
+
+
+def is_discovery(evidence: float) -> bool:
+    return evidence > _bar(1)
+
+
+def _bar(count: int) -> float:
+    return -math.log(FALSE_DISCOVERY_RATE * min(count, 4))
+
+
+def _grown(study: Study, graded: bool, bar: Callable[[Sequence[Found]], float]) -> list[Found]:
+    """Adds the best rule for as long as its evidence passes `bar`."""
+    found: list[Found] = []
+    for _ in range(_MOST_RULES if study.events.sum() >= FEWEST_EVENTS else 0):
+        if (needed := bar(found)) == math.inf or not (best := _next(study, found, graded, needed)):
+            break
+        found = _settled(study, [*found, best])
+    return found
+
+
+def _next(study: Study, found: Sequence[Found], graded: bool, needed: float) -> Found | None:
+    masks = [study.holds(each.rule) for each in found]
+    model = fit_noisy_or(study.events, masks)
+    proposed = list(_proposals(study, model.risk))
+    if (background := study.background(model, lots=True)) is not None:
+        proposed += _proposals(study, either(model.by_rules, background))
+
+    def at_most(rule: Rule) -> float:
+        fit = fit_noisy_or(study.events, [*masks, study.holds(rule)])
+        return fit.log_likelihood - model.log_likelihood - cost(study.features, rule)
+
+    best: Found | None = None
+    taken = {each.lots.name for each in found if each.lots}
+    for name in (name for name in lot_columns(study, model) if name not in taken):
+        if (lots := bad_lots(study, name, model, graded=graded)) and lots.evidence > needed:
+            best, needed = Found(lots.rule, lots.evidence, lots), lots.evidence
+    limits = {rule: at_most(rule) for rule in proposed}
+    waiting = sorted(limits, key=lambda rule: -limits[rule])
+    for rule in waiting:
+        if limits[rule] <= needed:
+            continue
+        evidence = study.evidence(rule, masks) - cost(study.features, rule)
+        if evidence > needed:
+            best, needed = Found(rule, evidence), evidence
+        if _LENIENT < evidence < limits[rule] - 1 and len(waiting) < 4 * _MOST_WEIGHED:
+            # A term may only have marked a time or a lot.
+            for shorter in (without(rule, place) for place in range(len(rule))):
+                if shorter not in limits and is_complete(study, shorter):
+                    limits[shorter] = at_most(shorter)
+                    waiting.append(shorter)
+    return best
+
+
+def _proposals(study: Study, risk: Floats) -> Iterator[Rule]:
+    yield from Search(study, risk).proposals()
+    yield from blended_lots(study, risk)
+    scored = [(gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)]
+    for score, rule in sorted(scored, key=lambda pair: -pair[0])[:2]:
+        if score > _LENIENT and len(rule) > 1:
+            yield rule
+
+
+def _settled(study: Study, found: list[Found]) -> list[Found]:
+    """Earlier rules, reshaped now that the last accounts for some of their events."""
+    masks = [study.holds(each.rule) for each in found]
+
+    def worth(rule: Rule, others: Sequence[Mask]) -> float:
+        return study.evidence(rule, others) - cost(study.features, rule)
+
+    for place in reversed(range(len(found) - 1)):
+        each, others = found[place], without(masks, place)
+        shared = np.count_nonzero(masks[place] & masks[-1] & study.events)
+        if each.lots or not shared or any(term.measure == PLACE for term in each.rule):
+            continue
+        reshaped = Search(study, fit_noisy_or(study.events, others).risk).improved(each.rule)
+        tried = {rule: worth(rule, others) for rule in (each.rule, reshaped)}
+        rule = max(tried, key=tried.__getitem__)
+        found[place], masks[place] = Found(rule, tried[rule]), study.holds(rule)
+        if tried[rule] < _LENIENT:
+            del found[place], masks[place]
+    return found
+
+
+def _pruned(study: Study, found: list[Found], graded: bool) -> list[Found]:
+    """Each weighed beside all the others, and without those that then fall short."""
+    while len(found) > 1:
+        masks, weighed = [study.holds(each.rule) for each in found], []
+        for place, each in enumerate(found):
+            others = without(masks, place)
+            if each.lots:
+                model = fit_noisy_or(study.events, others)
+                lots = bad_lots(study, each.lots.name, model, graded=graded)
+                weighed.append(
+                    Found(lots.rule, lots.evidence, lots) if lots else Found((), -math.inf)
+                )
+            else:
+                evidence = study.evidence(each.rule, others) - cost(study.features, each.rule)
+                weighed.append(Found(each.rule, evidence))
+        weakest = min(weighed, key=lambda each: each.evidence)
+        if weakest.evidence > _bar(len(found)):
+            return weighed
+        found = [each for each in weighed if each is not weakest]
+    return [each for each in found if is_discovery(each.evidence)]
+
+
+def _match(study: Study, rule: Rule, others: Sequence[Rule]) -> Rule | None:
+    """The one of `others` that says most nearly the same, if any does."""
+    held = study.holds(rule)
+
+    def overlap(other: Rule) -> float:
+        theirs = study.holds(other)
+        both, one = held & theirs & study.events, (held | theirs) & study.events
+        return np.count_nonzero(both) / max(np.count_nonzero(one), 1)
+
+    best = max(others, key=overlap, default=None)
+    return best if best and overlap(best) >= _SAME_RULE else None

@@ -1,0 +1,34 @@
+"""A driver as the tracer holds it: with its batches, and what it says of each of their defects."""
+
+from dataclasses import dataclass, field
+
+from lotcause.inference.arrays import Floats, Indices
+from lotcause.inference.drivers.terms import Rule
+from lotcause.schema.drivers import Driver
+
+
+@dataclass(frozen=True)
+class Finding:
+    driver: Driver
+    """Its rank is 0 if another says the same."""
+    rule: Rule
+    rows: Indices
+    """The batches that it holds for, tested or not."""
+    struck: Indices
+    """Those of them that have its defect, or all but have it."""
+    fired: Floats
+    """For each of `struck`, the chance that it came about through the rule."""
+    blame: dict[str, Floats] = field(default_factory=dict)
+    """For each parameter and each of `struck`, its part in that, from 0 to 1."""
+    pushers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Those in `blame` whose disturbance pushed batches into the rule, each with its path."""
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    """Those in `blame` that would serve as well as one of the rule's own, each with that one."""
+    shift: float = 0.0
+    """How far it moves a measured quality where it strikes, on the network's scale."""
+    graded: bool = False
+    """It only marks the far end of a smooth effect, which the network's links describe."""
+
+    @property
+    def is_established(self) -> bool:
+        return self.driver.standing == "established"

@@ -1,0 +1,137 @@
+"""One question put to a history: in which of these batches does an event happen, and why?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.drivers.features import FEW_LEVELS, Features
+from lotcause.inference.drivers.hazards import (
+    NoisyOr,
+    either,
+    fit_noisy_or,
+    overdispersion,
+    relative_risks,
+)
+from lotcause.inference.drivers.rivals import RATES, marginal_by_group, marginal_in_order
+from lotcause.inference.drivers.terms import Rule, columns_of
+
+BUNCHED = 2.0  # standard errors of overdispersion; low, since a rival that is not real costs little
+
+_BLOCKS = (3, 12, 50, 200, 800)
+_MOST_LOT_RIVALS = 3
+_WEAKER = (1.0, 0.4)  # beside a rival, a rule may do less than it seems to alone
+
+
+@dataclass(frozen=True)
+class Study:
+    """`events`, and every mask or array that its methods take or give, has an entry for each row."""
+
+    features: Features
+    rows: Indices
+    events: Mask
+    suspects: frozenset[str]
+    """The parameters that a rule may name."""
+    looks_back: bool = True
+
+    def part(self, kept: Mask) -> "Study":
+        return replace(self, rows=self.rows[kept], events=self.events[kept])
+
+    def holds(self, rule: Rule) -> Mask:
+        return self.features.holds(rule, self.rows)
+
+    def fit(self, rules: Sequence[Rule]) -> NoisyOr:
+        return fit_noisy_or(self.events, [self.holds(rule) for rule in rules])
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.features.history.plant.is_ordered
+
+    @cached_property
+    def classes(self) -> Indices:
+        return self.features.network.classes.of_batch[self.rows]
+
+    def groups(self, name: str) -> Indices:
+        """A factor's levels, numbered from 0. Blanks are one more."""
+        return self.features.factor(name).codes[self.rows] + 1
+
+    @cached_property
+    def lots(self) -> dict[str, Indices]:
+        """The factors of many levels within which events bunch, the most marked first."""
+        rate = np.full(len(self.rows), self.events.mean())
+        many = (n for n, factor in self.features.factors.items() if len(factor.levels) > FEW_LEVELS)
+        bunching = {name: overdispersion(self.events, rate, self.groups(name))[0] for name in many}
+        names = sorted(bunching, key=lambda name: -bunching[name])
+        return {name: self.groups(name) for name in names if bunching[name] > BUNCHED}
+
+    def blocks_of_time(self, events: Floats | Mask, expected: Floats) -> Indices | None:
+        """The blocks of neighbouring batches within which events bunch most, if they do."""
+        sizes = [size for size in _BLOCKS if 2 * size <= len(self.rows) and self.is_ordered]
+        blocks = [np.arange(len(self.rows)) // size for size in sizes]
+        scores = [overdispersion(events, expected, groups)[0] for groups in blocks]
+        return blocks[int(np.argmax(scores))] if max(scores, default=0) > BUNCHED else None
+
+    def background(self, model: NoisyOr, *, lots: bool = False) -> Floats | None:
+        """The base rate of each batch, given its class and its time. None if those do not matter."""
+        own = self.events * model.base / model.risk  # the events that no rule accounts for
+        base = flat = np.full(len(self.rows), model.base)
+        for groups in (self.classes, None, *(list(self.lots.values())[:1] if lots else ())):
+            groups = self.blocks_of_time(own, base) if groups is None else groups
+            if groups is not None and overdispersion(own, base, groups)[0] > BUNCHED:
+                base = np.clip(base * relative_risks(own, base, groups), model.base / 20, 0.9)
+        return None if base is flat else base
+
+    def evidence(self, rule: Rule, others: Sequence[Mask], held: Mask | None = None) -> float:
+        """The log likelihood ratio for a rule beside `others`, against its strongest rival.
+
+        `held` says where it holds, if that is not as its terms have it.
+        """
+        held = self.holds(rule) if held is None else held
+        events, before = self.events, fit_noisy_or(self.events, others)
+        after = fit_noisy_or(events, [*others, held])
+        least = after.log_likelihood - before.log_likelihood
+        if least <= 0:
+            return least
+        chance = float(after.chances[-1])
+        rest = (after.by_rules - chance * held) / (1 - chance * held)
+        # A rival must be able to match the rates inside and outside the rule.
+        own = [after.base, before.base, either(np.array(after.base), chance)]
+        rates = np.append(RATES, np.clip(own, RATES[0] / 100, RATES[-1]))
+        for groups in self._rivals(rule, held, before):
+
+            def marginal(by_rules: Floats, groups: Indices | None = groups) -> float:
+                if groups is None:
+                    return marginal_in_order(events, by_rules, rates)
+                return marginal_by_group(events, by_rules, groups, rates)
+
+            alone, gain = marginal(before.by_rules), -np.inf
+            for share in _WEAKER:
+                gain = max(gain, marginal(either(rest.clip(0), share * chance * held)) - alone)
+                if gain > least / 2:
+                    break
+            if (least := min(least, gain)) <= 0:
+                break
+        return least
+
+    def _rivals(self, rule: Rule, held: Mask, before: NoisyOr) -> Iterator[Indices | None]:
+        """Those within which both the rule and the events bunch. None stands for time."""
+        share, risk = np.full(len(held), held.mean()), before.risk
+        in_time = self.blocks_of_time(held, share) is not None
+        if in_time and self.blocks_of_time(self.events, risk) is not None:
+            yield None
+        own = [
+            name
+            for name in columns_of(rule)
+            if name in self.lots and self.features.factor(name).kind == "whole numbers"
+        ]
+        lots = [groups for name, groups in self.lots.items() if name not in own]
+        scores = [overdispersion(held, share, groups)[0] for groups in lots]
+        closest = [lots[place] for place in np.argsort(scores)[::-1][:_MOST_LOT_RIVALS]]
+        for groups in (self.classes, *closest):
+            both = (
+                overdispersion(*pair, groups)[0] for pair in ((held, share), (self.events, risk))
+            )
+            if groups.any() and min(both) > BUNCHED:
+                yield groups
