@@ -31,6 +31,7 @@ _RIVAL_DRIFT = 0.45
 _SUDDEN_FIRST = 0.15  # what a drift gives up beside a sudden fault
 
 _MAIN_LOG_ODDS, _LOG_ODDS_ERROR = 2.2, 0.6  # a main cause makes failing nine times as likely
+_FORESEEN = 0.5  # under this risk, the records do not show that a failure added up
 _UNRECORDED_FAILURES = 0.6  # a verdict cannot tell an unrecorded fault from bad luck
 
 
@@ -133,7 +134,7 @@ def _verdict(
         * logistic((effects - _MAIN_LOG_ODDS) / _LOG_ODDS_ERROR)
         * np.maximum(share, 0)
     )
-    regardless = np.minimum(outcome.normal / risk, 1)
+    regardless = np.clip(outcome.normal / risk, 1 - risk / _FORESEEN, 1)
     rest = _UNRECORDED_FAILURES * np.prod(1 - probability, axis=0) * np.sqrt(regardless)
     return (
         np.vstack([probability, rest]),

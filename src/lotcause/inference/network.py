@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Mask
-from lotcause.inference.drivers.finding import Finding
+from lotcause.inference.drivers.finding import Doubt, Finding
 from lotcause.inference.effects import Curve
 from lotcause.inference.like_batches import Classes
 from lotcause.inference.mechanism import Mechanism, Response
@@ -38,6 +38,7 @@ class Network:
     origin: Origin
     findings: list[Finding] = field(default_factory=list)
     """The drivers of each quality, in order of rank."""
+    doubts: list[Doubt] = field(default_factory=list)
 
     def links(self) -> list[Link]:
         links: dict[tuple[str, str], Link] = {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from lotcause.inference.baseline import Baseline
 from lotcause.inference.disturbance import Disturbance
-from lotcause.inference.drivers.finding import Finding
+from lotcause.inference.drivers.finding import Doubt, Finding
 from lotcause.inference.drivers.terms import Measure, Term
 from lotcause.inference.effects import Curve, LevelTable
 from lotcause.inference.like_batches import Classes
@@ -25,7 +25,7 @@ _PARTS = {
     for part in (
         *(Network, Origin, Classes, Number, Category, Baseline, Outcome),
         *(Mechanism, Disturbance, Response, Curve, LevelTable),
-        *(Finding, Driver, Breakdown, Term, Measure),
+        *(Finding, Doubt, Driver, Breakdown, Term, Measure),
     )
 }
 _ALIGNMENT = 8

@@ -48,9 +48,7 @@ class Ranker:
         others = [name for name in features.parameters if name not in features.nodes]
         self._names = [*features.nodes, *others, UNEXPLAINED]
         self._places = {name: node for node, name in enumerate(self._names)}
-        numbers = map(features.number, self._names)
-        excursions = np.array([bool(number and not number.stepped) for number in numbers])
-        self._drivers = DriverCauses(features, quality.name, self._places, excursions, results)
+        self._drivers = DriverCauses(features, quality.name, self._places, results)
         good = network.good & self._results["state"].notna().to_numpy()
         self._matches = network.classes.matches(good)
         self._unknown_class = self._unknown_classes(good)

@@ -6,11 +6,11 @@ probably have lain outside the rule, and nothing upstream forced it.
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.counterfactual import Remake, ancestors
 from lotcause.inference.derivation import process_tiers
 from lotcause.inference.drivers.discovery import Found
-from lotcause.inference.drivers.features import Features
+from lotcause.inference.drivers.features import FEW_LEVELS, Features
 from lotcause.inference.drivers.hazards import NoisyOr
 from lotcause.inference.drivers.lots import bad_lots, lot_columns
 from lotcause.inference.drivers.search import Search
@@ -21,6 +21,8 @@ from lotcause.inference.effects import Curve
 from lotcause.inference.mechanism import Response
 from lotcause.inference.regression import logistic
 from lotcause.inference.scene import unusual
+
+OUTLYING = 3.0  # spreads
 
 _MOST_REMADE = 400
 _NEEDED, _NEEDED_ERROR = 0.3, 0.07  # how often mending it must help, beside the rule's best
@@ -74,7 +76,7 @@ def stand_ins(study: Study, found: Found, others: NoisyOr) -> dict[str, dict[str
             if is_named and (lots := bad_lots(study, name, others)) and is_alike(lots.rule):
                 own[name] = lots.evidence
     elif all(term.measure != PLACE for term in rule):
-        search = Search(study, others.risk)
+        search = Search(study, others.risk, others.by_rules > 0)
         for place, term in enumerate(rule):
             name = term.measure.columns[0]
             if term.measure.operator or name in features.conditions:
@@ -93,6 +95,17 @@ def stand_ins(study: Study, found: Found, others: NoisyOr) -> dict[str, dict[str
             named = zip(scores, chances.tolist(), strict=True)
             shared[name] = {n: p for n, p in named if p >= _WORTH_NAMING or n == name}
     return shared
+
+
+def in_spreads(features: Features, node: int, rows: Indices) -> Floats:
+    """A number's distance from the centre of like batches."""
+    number = features.number(features.network.variables[node].name)
+    return features.network.values[node, rows] * (number.stretch if number else 0)
+
+
+def has_many_levels(features: Features, node: int) -> bool:
+    name = features.network.variables[node].name
+    return not features.is_number(name) and len(features.factor(name).levels) > FEW_LEVELS
 
 
 def pushers(
@@ -117,8 +130,11 @@ def pushers(
         else:
             disturbed[parent] = unusual(network.variables[parent], values[parent], classes)
     remake = Remake(network, itself, values, residuals, classes)
-    far: Mask = np.abs(values[node]) * features.number(name).stretch > _FAR_ENOUGH  # type: ignore[union-attr]
-    shares = remake.effects / np.where(far, values[node], np.inf)
+    distance = np.abs(in_spreads(features, node, rows))
+    shares = remake.effects / np.where(distance > _FAR_ENOUGH, values[node], np.inf)
+    for parent in upstream:
+        if has_many_levels(features, parent):  # lots always differ a little
+            disturbed[parent] *= distance > OUTLYING
     forced = disturbed * logistic((shares - _FORCED) / _FORCED_ERROR)
     forced /= np.maximum(forced.sum(axis=0), 1)
     names = [variable.name for variable in network.variables]

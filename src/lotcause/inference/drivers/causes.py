@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.drivers.features import FEW_LEVELS, Features
 from lotcause.inference.drivers.finding import Finding
 from lotcause.inference.drivers.terms import Rule, columns_of
@@ -17,7 +17,6 @@ from lotcause.inference.evidence import known
 
 _ESTABLISHED = 0.98
 _LEAD = 0.24  # under the chance of `(unexplained)` at which a defect is called that
-_BESIDE_AN_EXCURSION = 0.8
 _TWINS = 0.15
 
 
@@ -35,17 +34,18 @@ class Weighed:
 
 
 class DriverCauses:
-    """Of one quality. `places` numbers the names, and `excursions` marks those that can be one."""
+    """Of one quality. `places` numbers the names."""
 
     def __init__(
-        self,
-        features: Features,
-        quality: str,
-        places: Mapping[str, int],
-        excursions: Mask,
-        results: pd.DataFrame,
+        self, features: Features, quality: str, places: Mapping[str, int], results: pd.DataFrame
     ) -> None:
-        self._features, self._places, self._excursions = features, places, excursions
+        self._features, self._places = features, places
+        self._doubted = {
+            row: places[doubt.name]
+            for doubt in features.network.doubts
+            if doubt.quality == quality
+            for row in doubt.rows.tolist()
+        }
         self._quality, self._states = quality, results["state"]
         self._at: dict[int, list[tuple[Finding, int]]] = defaultdict(list)
         for finding in features.network.findings:
@@ -56,23 +56,18 @@ class DriverCauses:
 
     def weigh(self, row: int, weighed: Weighed, lift: Floats) -> None:
         """Changes `weighed`. `lift` is the claims' log odds for each name."""
-        before, probability = weighed.probability.copy(), weighed.probability
+        probability = weighed.probability
+        if (node := self._doubted.get(row)) is not None and not lift[node] > 0:
+            probability[-1] = max(probability[-1], (1 - _LEAD) * probability[node])
+            probability[node] *= _LEAD
         for finding, place in self._at.get(row, ()):
             driver, nodes = finding.driver, [self._places[name] for name in finding.blame]
             if driver.basis == "excursion":
                 weighed.findings.setdefault(self._places[driver.parameters[0]], finding)
                 continue
             fired = finding.fired[place]
-            if driver.through:
-                symptom = self._places[driver.through]
-                probability[symptom] *= 1 - fired * finding.is_established
-                fired *= before[symptom]
-            else:
-                # Where an excursion accounts for it, the rule is no likelier to have struck than ever.
-                rival = np.delete(before * self._excursions, nodes).max(initial=0)
-                fired *= (
-                    1 - rival + rival * _BESIDE_AN_EXCURSION * driver.rate * (not finding.graded)
-                )
+            for name, taken in finding.displaces.items() if finding.is_established else ():
+                probability[self._places[name]] *= 1 - taken[place]
             parts = np.array([own[place] for own in finding.blame.values()])
             trust = _ESTABLISHED if finding.is_established else _LEAD
             odds = np.exp(lift[nodes])

@@ -5,26 +5,28 @@ procedure (Wang and Ramdas, 2022), which holds down false discoveries under any 
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Mask
-from lotcause.inference.drivers.hazards import either, fit_noisy_or
+from lotcause.inference.arrays import Mask
+from lotcause.inference.drivers.hazards import NoisyOr, either, fit_noisy_or
 from lotcause.inference.drivers.lots import BadLots, bad_lots, blended_lots, lot_columns, spells
 from lotcause.inference.drivers.search import FEWEST_EVENTS, Search, cost, is_complete
 from lotcause.inference.drivers.study import Study
-from lotcause.inference.drivers.terms import PLACE, Rule, without
+from lotcause.inference.drivers.terms import PLACE, Measure, Rule, Term, Test, without
 
-FALSE_DISCOVERY_RATE = 0.2
+FALSE_DISCOVERY_RATE = 0.1
 CONFIRMED_AT = math.log(100)  # the likelihood ratio on held-out batches; p is then under 0.01
 
 _MOST_RULES = 12
 _FOLDS = 3
 _LENIENT = -2.0  # a fold has fewer batches, and what it finds is tested afterwards
 _SAME_RULE = 0.3  # Jaccard's index
-_MOST_WEIGHED = 4
+_MOST_WEIGHED = 5
+_BROAD = 0.6  # a rule that strikes less often than this may hide a narrower one
 
 
 @dataclass(frozen=True)
@@ -95,45 +97,101 @@ def _grown(study: Study, graded: bool, bar: Callable[[Sequence[Found]], float]) 
 
 
 def _next(study: Study, found: Sequence[Found], graded: bool, needed: float) -> Found | None:
+    """Of the lots and rules that beat their rivals, the one that accounts for most."""
     masks = [study.holds(each.rule) for each in found]
-    model = fit_noisy_or(study.events, masks)
-    proposed = list(_proposals(study, model.risk))
+    model, taken = fit_noisy_or(study.events, masks), {f.lots.name for f in found if f.lots}
+    names = (name for name in lot_columns(study, model) if name not in taken)
+    tried = filter(None, (bad_lots(study, name, model, graded=graded) for name in names))
+    lots = max(
+        (own for own in tried if own.evidence > needed and _strikes(study, own.rule)),
+        key=lambda own: own.gain,
+        default=None,
+    )
+    covered = np.any([study.events & False, *masks], axis=0)
+    # Last, a narrow rule is looked for inside the broad ones.
+    for aside in (covered, None)[: 2 if model.chances.min(initial=1) < _BROAD else 1]:
+        proposed = _proposals(study, model, aside)
+        if best := _best_rule(study, masks, proposed, needed, lots.gain if lots else needed):
+            return best
+        if lots:
+            return Found(lots.rule, lots.evidence, lots)
+    return None
+
+
+def _proposals(study: Study, model: NoisyOr, aside: Mask | None) -> Iterator[Rule]:
+    risks = [model.risk]
     if (background := study.background(model, lots=True)) is not None:
-        proposed += _proposals(study, either(model.by_rules, background))
-
-    def at_most(rule: Rule) -> float:
-        fit = fit_noisy_or(study.events, [*masks, study.holds(rule)])
-        return fit.log_likelihood - model.log_likelihood - cost(study.features, rule)
-
-    best: Found | None = None
-    taken = {each.lots.name for each in found if each.lots}
-    for name in (name for name in lot_columns(study, model) if name not in taken):
-        if (lots := bad_lots(study, name, model, graded=graded)) and lots.evidence > needed:
-            best, needed = Found(lots.rule, lots.evidence, lots), lots.evidence
-    limits = {rule: at_most(rule) for rule in proposed}
-    waiting = sorted(limits, key=lambda rule: -limits[rule])
-    for rule in waiting:
-        if limits[rule] <= needed:
-            continue
-        evidence = study.evidence(rule, masks) - cost(study.features, rule)
-        if evidence > needed:
-            best, needed = Found(rule, evidence), evidence
-        if _LENIENT < evidence < limits[rule] - 1 and len(waiting) < 4 * _MOST_WEIGHED:
-            # A term may only have marked a time or a lot.
-            for shorter in (without(rule, place) for place in range(len(rule))):
-                if shorter not in limits and is_complete(study, shorter):
-                    limits[shorter] = at_most(shorter)
-                    waiting.append(shorter)
-    return best
+        risks.append(either(model.by_rules, background))
+    for risk in risks:
+        yield from Search(study, risk, aside).proposals()
+        if aside is not None:
+            yield from blended_lots(study, risk)
+            scored = [
+                (gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)
+            ]
+            scored.sort(key=lambda pair: -pair[0])
+            yield from (rule for score, rule in scored[:2] if score > _LENIENT)
 
 
-def _proposals(study: Study, risk: Floats) -> Iterator[Rule]:
-    yield from Search(study, risk).proposals()
-    yield from blended_lots(study, risk)
-    scored = [(gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)]
-    for score, rule in sorted(scored, key=lambda pair: -pair[0])[:2]:
-        if score > _LENIENT and len(rule) > 1:
-            yield rule
+def _best_rule(
+    study: Study, others: Sequence[Mask], proposed: Iterable[Rule], needed: float, to_beat: float
+) -> Found | None:
+    before = fit_noisy_or(study.events, others)
+
+    @cache
+    def gain(*rules: Rule) -> float:
+        fit = fit_noisy_or(study.events, [*others, *map(study.holds, rules)])
+        paid = sum(cost(study.features, rule) for rule in rules)
+        return fit.log_likelihood - before.log_likelihood - paid
+
+    @cache
+    def evidence(rule: Rule) -> float:
+        return study.evidence(rule, others) - cost(study.features, rule)
+
+    promising = [r for r in dict.fromkeys(proposed) if _strikes(study, r) and gain(r) > to_beat]
+    for rule in sorted(promising, key=gain, reverse=True)[:_MOST_WEIGHED]:
+        # Two causes that each suffice can pass for one rule, until they are tried apart.
+        parts = _parts(study, rule, before)
+        if len(parts) > 1 and gain(*parts) > gain(rule):
+            rule = max(parts, key=gain)
+        # A term may only mark a time or a lot, or keep out another rule's batches.
+        while evidence(rule) > _LENIENT:
+            shorter = (without(rule, place) for place in range(len(rule)))
+            simpler = [
+                own for own in shorter if is_complete(study, own) and gain(own) > evidence(rule)
+            ]
+            if evidence(best := max([rule, *simpler], key=evidence)) <= evidence(rule):
+                break
+            rule = best
+        if evidence(rule) > needed:
+            return Found(rule, evidence(rule))
+    return None
+
+
+def _strikes(study: Study, rule: Rule) -> bool:
+    held = study.holds(rule)
+    return np.count_nonzero(held & study.events) > study.least_rate * np.count_nonzero(held)
+
+
+def _parts(study: Study, rule: Rule, model: NoisyOr) -> list[Rule]:
+    """For each of its numbers, the best rule on that alone, outside those of the others."""
+    terms = [term for term in rule if term.test in ("above", "below") and term.measure != PLACE]
+    parts: list[Rule] = []
+    for term in terms:
+        columns, operator = term.measure.columns, term.measure.operator
+        turned: Test = "below" if term.test == "above" else "above"
+        parts += [
+            (Term(Measure((name,)), turned if place and operator != "*" else term.test),)
+            for place, name in enumerate(columns if operator else ())
+        ] or [(term,)]
+    if len(parts) < 2:
+        return []
+    masks = [study.events & False for _ in parts]
+    for place in [*range(len(parts))] * 2:
+        aside = np.any([model.by_rules > 0, *without(masks, place)], axis=0)
+        parts[place] = Search(study, model.risk, aside).tuned(parts[place])
+        masks[place] = study.holds(parts[place])
+    return parts
 
 
 def _settled(study: Study, found: list[Found]) -> list[Found]:
@@ -148,7 +206,8 @@ def _settled(study: Study, found: list[Found]) -> list[Found]:
         shared = np.count_nonzero(masks[place] & masks[-1] & study.events)
         if each.lots or not shared or any(term.measure == PLACE for term in each.rule):
             continue
-        reshaped = Search(study, fit_noisy_or(study.events, others).risk).improved(each.rule)
+        model = fit_noisy_or(study.events, others)
+        reshaped = Search(study, model.risk, model.by_rules > 0).improved(each.rule)
         tried = {rule: worth(rule, others) for rule in (each.rule, reshaped)}
         rule = max(tried, key=tried.__getitem__)
         found[place], masks[place] = Found(rule, tried[rule]), study.holds(rule)

@@ -29,6 +29,8 @@ _QUANTILES = logistic(np.linspace(-5.5, 5.5, BINS - 2))  # dense in the tails
 _LOOKED_AT = 4000  # values; enough for quantiles, and to see how a column is rounded
 _CLASSES_DIFFER = 0.5  # in spreads; beyond this, a number is also counted from its class's centre
 _BATCHES_PER_LOT = 1.5
+_FIXED = 0.9
+_VALUES_KEPT = 2_000_000
 _OPERATIONS = {"*": np.multiply, "/": np.divide, "-": np.subtract}
 
 
@@ -72,6 +74,8 @@ class Features:
             if value_type(history.values[name]) == "number"
         }
         self._factors: dict[str, Factor] = {}
+        self._fixed: dict[str | None, set[str]] = {}
+        self._lately: dict[Measure, Floats] = {}
         self._bins: dict[Measure, tuple[Floats, Floats]] = {}
 
     def __len__(self) -> int:
@@ -110,6 +114,22 @@ class Features:
         usual = number.baseline
         return bool(usual.centre.std() > _CLASSES_DIFFER * np.median(usual.spread))
 
+    def fixed_within(self, lot: str | None) -> set[str]:
+        """The parameters that stay the same throughout a lot of that column, or else a class."""
+        if lot not in self._fixed:
+            codes = self.factor(lot).codes if lot else self.network.classes.of_batch
+            rows = np.argsort(codes, kind="stable")
+            pairs = np.flatnonzero((np.diff(codes[rows]) == 0) & (codes[rows[1:]] >= 0))
+            pairs = pairs[:: len(pairs) // _LOOKED_AT + 1]
+            self._fixed[lot] = set()
+            for name in self.parameters:
+                measure = Measure((name,), as_levels=not self.is_number(name))
+                first, second = (self.values(measure, rows[pairs + step]) for step in (0, 1))
+                moves = (second - first)[np.isfinite(second - first)]
+                if len(moves) and np.mean(moves == 0) > _FIXED > np.mean(first == first[::-1]):
+                    self._fixed[lot].add(name)
+        return self._fixed[lot]
+
     def factor(self, name: str) -> Factor:
         if name not in self._factors:
             codes, levels = pd.factorize(self.history.values[name], sort=True)
@@ -123,13 +143,23 @@ class Features:
         self, measure: Measure, rows: Rows = EVERY, changed: Changed | None = None
     ) -> Floats:
         """NaN for a blank. Levels are given by their codes."""
+        is_few = not isinstance(rows, slice) and 8 * len(rows) < len(self)
+        if changed or (is_few and measure not in self._lately):
+            return self._worked_out(measure, rows, changed or {})
+        whole = self._lately.pop(measure, None)
+        self._lately[measure] = whole = self._worked_out(measure, EVERY, {}) if whole is None else whole
+        if len(self._lately) > max(_VALUES_KEPT // len(self), 4):
+            del self._lately[next(iter(self._lately))]
+        return whole[rows]
+
+    def _worked_out(self, measure: Measure, rows: Rows, changed: Changed) -> Floats:
         if measure == PLACE:
             return np.arange(len(self), dtype=float)[rows]
         if measure.lag:
             earlier = np.arange(len(self))[rows] - measure.lag
             now = Measure(measure.columns, measure.operator, measure.less, 0, measure.as_levels)
             return np.where(earlier >= 0, self.values(now, earlier.clip(0), changed), np.nan)
-        name, changed = measure.columns[0], changed or {}
+        name = measure.columns[0]
         if measure.as_levels:
             factor = self.factor(name)
             codes = factor.codes[rows]
@@ -157,7 +187,7 @@ class Features:
     def binned(self, measure: Measure) -> tuple[Floats, Floats]:
         """The bin of each batch, and the cuts between bins. Rare levels share the last but one."""
         if measure not in self._bins:
-            values = self.values(measure)
+            values = self._worked_out(measure, EVERY, {})
             if measure.as_levels:
                 cuts = np.arange(min(len(self.factor(measure.columns[0]).levels), BLANK_BIN) - 1.0)
                 bins = np.minimum(values, BLANK_BIN - 1)

@@ -24,6 +24,8 @@ class Finding:
     """Those in `blame` whose disturbance pushed batches into the rule, each with its path."""
     stand_ins: dict[str, str] = field(default_factory=dict)
     """Those in `blame` that would serve as well as one of the rule's own, each with that one."""
+    displaces: dict[str, Floats] = field(default_factory=dict)
+    """For each of `struck`, how far it takes the place of a cause that the network names."""
     shift: float = 0.0
     """How far it moves a measured quality where it strikes, on the network's scale."""
     graded: bool = False
@@ -32,3 +34,12 @@ class Finding:
     @property
     def is_established(self) -> bool:
         return self.driver.standing == "established"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Defects that the network lays on a level or a mode, which no driver bears out."""
+
+    quality: str
+    name: str
+    rows: Indices

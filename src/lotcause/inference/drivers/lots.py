@@ -35,8 +35,10 @@ class BadLots:
     name: str
     blame: dict[Level, float]
     """For each bad lot, the chance that it brought about an event of its own."""
+    gain: float
+    """The log Bayes factor against all lots being alike, less the cost of trying many columns."""
     evidence: float
-    """The log Bayes factor against the strongest rival, less the cost of trying many columns."""
+    """The same against the strongest rival."""
     held_out: float
     """The gain in log likelihood when each batch is foretold from the others of its lot."""
 
@@ -95,6 +97,7 @@ def bad_lots(study: Study, name: str, model: NoisyOr, *, graded: bool = False) -
     found = BadLots(
         name,
         {factor.levels[present[lot]]: float(blame[lot]) for lot in bad if struck[lot]},
+        gain=float(marginal - rivals[0]) - tried - _NUMBERS_AS_NAMES[factor.kind],
         evidence=float(marginal - max(rivals)) - tried - _NUMBERS_AS_NAMES[factor.kind],
         held_out=float(foretold.sum() - rivals[0] - 1),
     )

@@ -11,7 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Indices
+from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.drivers.features import BINS, BLANK_BIN, FEW_LEVELS, Features
 from lotcause.inference.drivers.hazards import scan_statistic
 from lotcause.inference.drivers.study import Study
@@ -27,8 +27,9 @@ _SAMPLED = (1500, 2500)  # the most events, and other batches, that terms are ch
 _MOST_PAIRED = 80  # measures; refining a rule still tries them all
 _ACCOUNTED_FOR = 0.8
 _CUTS = 10  # neighbouring cuts are nearly one test: both sides together count as about this many
-_COMBINING = 3.0  # what a product, ratio or difference must gain, being harder to read
+_COMBINING = 5.0  # what a product, ratio or difference must gain, being harder to read
 _MOST_COMBINED = 6
+_BALANCED = 6  # neither part of a product may vary this many times as much as the other
 _CLEAR_DELAY = 4.0  # standard errors
 _MOST_DELAYED = 8
 
@@ -45,6 +46,8 @@ def cost(features: Features, rule: Rule) -> float:
             total += 1 if measure.columns[0] in features.conditions else choice
             total += (choice + _COMBINING) * bool(measure.operator)
             total += math.log(LONGEST_DELAY) * bool(measure.lag)
+            reused = (old for old in seen if {*old.columns} & {*measure.columns})
+            total += _COMBINING * any(old.operator or measure.operator for old in reused)
         seen.add(measure)
         if term.test == "among":
             count = len(features.factor(measure.columns[0]).levels)
@@ -69,11 +72,11 @@ def _log_choices(count: int, chosen: int) -> float:
 
 
 class Search:
-    """Looks for events beyond those `expected`, which has a chance for each batch of the study."""
+    """Looks for events beyond those `expected`, in the batches that are not set `aside`."""
 
-    def __init__(self, study: Study, expected: Floats) -> None:
+    def __init__(self, study: Study, expected: Floats, aside: Mask | None = None) -> None:
         self._study, self._features = study, study.features
-        open_question = expected < _ACCOUNTED_FOR
+        open_question = (expected < _ACCOUNTED_FOR) & (True if aside is None else ~aside)
         self._rows, events = study.rows[open_question], study.events[open_question]
         expected = expected[open_question]
         self._counts = np.array([np.ones(len(events)), events, expected])
@@ -94,7 +97,8 @@ class Search:
             return []
         self._measures += self._delayed()
         singles = self._extended([()], self._measures, most=2 * _MOST_PAIRED)
-        if not singles or singles[0][0] < -2:  # the parts of a real rule each show a little
+        # The parts of a real rule each show a little, and those of a forcing one show clearly.
+        if not singles or singles[0][0] < (3 if self._study.least_rate else -2):
             return []
         paired = list(dict.fromkeys(rule[0].measure for _, rule in singles))[:_MOST_PAIRED]
         found = self._beam(singles, paired)
@@ -102,7 +106,8 @@ class Search:
             some = [*combined, *paired[: _BEAMS[0]]]
             found = _ranked([*found, *self._beam(self._extended([()], some, _BEAMS[0]), some)])
             self._measures += combined
-        best = [rule for score, rule in found if score > -3 and is_complete(self._study, rule)]
+        found = [(score, rule) for score, rule in found if is_complete(self._study, rule)]
+        best = [rule for score, rule in found if score > max(found[0][0] / 2, -1)]
         return list(dict.fromkeys(map(self.improved, best[:_PROPOSED])))
 
     def improved(self, rule: Rule) -> Rule:
@@ -178,6 +183,11 @@ class Search:
             scores[raised] = scan_statistic([count[raised] for count in counts], totals)
             places, paid = scores.argmax(axis=2), cost(features, parent) - 1
             best = scores.max(axis=2) - costs - paid
+            used = {*columns_of(parent)}  # twice in a rule, a column would be hard to follow
+            combines = any(term.measure.operator for term in parent)
+            for at, measure in enumerate(measures):
+                if (measure.operator or combines) and not used.isdisjoint(measure.columns):
+                    best[:, at] -= _COMBINING
             for term in parent:
                 if term.measure in measures:  # the other side of a window comes cheap
                     at = measures.index(term.measure)
@@ -279,10 +289,12 @@ class Search:
         combined = []
         for pair in combinations(names, 2):
             first, second = sorted(pair, key=lambda name: -abs(seen[name].mean()))
-            combined.append(Measure(pair, "*"))
+            moves = [seen[name].std() / np.abs(seen[name]).mean() for name in pair]
+            is_balanced = max(moves) < _BALANCED * min(moves)
+            combined += [Measure(pair, "*")] * bool(is_balanced)
             if _are_alike(seen[first], seen[second]):
                 combined.append(Measure((first, second), "-"))
-            elif min(seen[first].min(), seen[second].min()) >= 0:
+            elif is_balanced and min(seen[first].min(), seen[second].min()) >= 0:
                 combined.append(Measure((first, second), "/"))
         return combined
 

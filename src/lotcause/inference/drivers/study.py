@@ -35,6 +35,8 @@ class Study:
     suspects: frozenset[str]
     """The parameters that a rule may name."""
     looks_back: bool = True
+    least_rate: float = 0.0
+    """A rule counts only if the event happens this often under it."""
 
     def part(self, kept: Mask) -> "Study":
         return replace(self, rows=self.rows[kept], events=self.events[kept])
@@ -99,7 +101,7 @@ class Study:
         # A rival must be able to match the rates inside and outside the rule.
         own = [after.base, before.base, either(np.array(after.base), chance)]
         rates = np.append(RATES, np.clip(own, RATES[0] / 100, RATES[-1]))
-        for groups in self._rivals(rule, held, before):
+        for groups, fixed in self._rivals(rule, held, before):
 
             def marginal(by_rules: Floats, groups: Indices | None = groups) -> float:
                 if groups is None:
@@ -111,27 +113,33 @@ class Study:
                 gain = max(gain, marginal(either(rest.clip(0), share * chance * held)) - alone)
                 if gain > least / 2:
                     break
+            if len(rule) == 1 and fixed.issuperset(columns_of(rule)):
+                # Only the parameters that go by these groups had the chance to mimic them.
+                gain += 1 + np.log(len(self.features.parameters) / len(fixed))
             if (least := min(least, gain)) <= 0:
                 break
         return least
 
-    def _rivals(self, rule: Rule, held: Mask, before: NoisyOr) -> Iterator[Indices | None]:
-        """Those within which both the rule and the events bunch. None stands for time."""
-        share, risk = np.full(len(held), held.mean()), before.risk
+    def _rivals(
+        self, rule: Rule, held: Mask, before: NoisyOr
+    ) -> Iterator[tuple[Indices | None, set[str]]]:
+        """The groups in which both the rule and the events bunch, and what is fixed within them.
+
+        None stands for time.
+        """
+        features, share, risk = self.features, np.full(len(held), held.mean()), before.risk
         in_time = self.blocks_of_time(held, share) is not None
         if in_time and self.blocks_of_time(self.events, risk) is not None:
-            yield None
-        own = [
-            name
-            for name in columns_of(rule)
-            if name in self.lots and self.features.factor(name).kind == "whole numbers"
-        ]
-        lots = [groups for name, groups in self.lots.items() if name not in own]
-        scores = [overdispersion(held, share, groups)[0] for groups in lots]
-        closest = [lots[place] for place in np.argsort(scores)[::-1][:_MOST_LOT_RIVALS]]
-        for groups in (self.classes, *closest):
-            both = (
-                overdispersion(*pair, groups)[0] for pair in ((held, share), (self.events, risk))
-            )
-            if groups.any() and min(both) > BUNCHED:
-                yield groups
+            yield None, set()
+        own = {name for name in columns_of(rule) if name in self.lots}
+        own = {name for name in own if features.factor(name).kind == "whole numbers"}
+        scores = {
+            name: overdispersion(held, share, groups)[0]
+            for name, groups in {None: self.classes, **self.lots}.items()
+            if name not in own and groups.any()
+        }
+        closest = sorted(scores, key=lambda name: (name is not None, -scores[name]))
+        for name in closest[: 1 + _MOST_LOT_RIVALS]:
+            groups = self.lots[name] if name else self.classes
+            if min(scores[name], overdispersion(self.events, risk, groups)[0]) > BUNCHED:
+                yield groups, features.fixed_within(name)

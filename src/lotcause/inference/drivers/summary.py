@@ -130,7 +130,7 @@ def _grouped(
         return _by_level(shown, measure, values, terms[0].levels, most)
     seen, own = np.isfinite(values), [term.cut for term in terms]
     distinct = np.unique(values[seen])
-    gaps = np.searchsorted(distinct, [*own, *quantile_cuts(values, shares)[:_MOST_BARS]])
+    gaps = np.searchsorted(distinct, [*own, *quantile_cuts(values, shares)])
     # The rule's own cuts come first, and no group is left empty or all but so.
     cuts, places = [], list[int]()
     below = np.searchsorted(np.sort(values[seen]), distinct[gaps.clip(max=len(distinct) - 1)])
@@ -147,7 +147,7 @@ def _grouped(
         ends = [f"{cut:.6g}" for cut in cuts]
         between = [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)]
         labels = [f"< {ends[0]}", *between, f"> {ends[-1]}"] if ends else ["all"]
-    return np.where(seen, np.searchsorted(cuts, values), -1), labels
+    return np.where(seen, np.searchsorted(cuts, values, "right"), -1), labels
 
 
 def _by_level(

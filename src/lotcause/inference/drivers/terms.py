@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 Item = TypeVar("Item")
 Level = str | float
+Test = Literal["above", "below", "among", "blank"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ PLACE = Measure(())
 @dataclass(frozen=True)
 class Term:
     measure: Measure
-    test: Literal["above", "below", "among", "blank"]
+    test: Test
     cut: float = 0.0
     levels: tuple[Level, ...] = ()
 
