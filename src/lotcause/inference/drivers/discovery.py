@@ -5,7 +5,7 @@ procedure (Wang and Ramdas, 2022), which holds down false discoveries under any 
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -111,26 +111,29 @@ def _next(study: Study, found: Sequence[Found], graded: bool, needed: float) -> 
     # Last, a narrow rule is looked for inside the broad ones.
     for aside in (covered, None)[: 2 if model.chances.min(initial=1) < _BROAD else 1]:
         proposed = _proposals(study, model, aside)
-        if best := _best_rule(study, masks, proposed, needed, lots.gain if lots else needed):
+        if best := _best_rule(
+            study, masks, proposed, needed, lots.gain if lots and lots.are_few else needed
+        ):
             return best
         if lots:
             return Found(lots.rule, lots.evidence, lots)
     return None
 
 
-def _proposals(study: Study, model: NoisyOr, aside: Mask | None) -> Iterator[Rule]:
-    risks = [model.risk]
+def _proposals(study: Study, model: NoisyOr, aside: Mask | None) -> list[Rule]:
+    """First come those that stand out most beside the batches' own time, class and lot."""
+    risks, proposed = [model.risk], list[Rule]()
     if (background := study.background(model, lots=True)) is not None:
         risks.append(either(model.by_rules, background))
     for risk in risks:
-        yield from Search(study, risk, aside).proposals()
+        search = Search(study, risk, aside)
+        proposed += search.proposals()
         if aside is not None:
-            yield from blended_lots(study, risk)
-            scored = [
-                (gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)
-            ]
+            scored = [(gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)]
             scored.sort(key=lambda pair: -pair[0])
-            yield from (rule for score, rule in scored[:2] if score > _LENIENT)
+            proposed += [rule for score, rule in scored[:2] if score > _LENIENT]
+            proposed += blended_lots(study, risk)
+    return sorted(dict.fromkeys(proposed), key=search.score, reverse=True)
 
 
 def _best_rule(
@@ -148,8 +151,10 @@ def _best_rule(
     def evidence(rule: Rule) -> float:
         return study.evidence(rule, others) - cost(study.features, rule)
 
-    promising = [r for r in dict.fromkeys(proposed) if _strikes(study, r) and gain(r) > to_beat]
-    for rule in sorted(promising, key=gain, reverse=True)[:_MOST_WEIGHED]:
+    best = None
+    for rule in [own for own in proposed if _strikes(study, own) and gain(own) > to_beat][:_MOST_WEIGHED]:
+        if gain(rule) <= needed:
+            continue
         # Two causes that each suffice can pass for one rule, until they are tried apart.
         parts = _parts(study, rule, before)
         if len(parts) > 1 and gain(*parts) > gain(rule):
@@ -160,12 +165,12 @@ def _best_rule(
             simpler = [
                 own for own in shorter if is_complete(study, own) and gain(own) > evidence(rule)
             ]
-            if evidence(best := max([rule, *simpler], key=evidence)) <= evidence(rule):
+            if (simplest := max([rule, *simpler], key=evidence)) is rule:
                 break
-            rule = best
+            rule = simplest
         if evidence(rule) > needed:
-            return Found(rule, evidence(rule))
-    return None
+            best, needed = Found(rule, evidence(rule)), evidence(rule)
+    return best
 
 
 def _strikes(study: Study, rule: Rule) -> bool:

@@ -147,7 +147,9 @@ class Features:
         if changed or (is_few and measure not in self._lately):
             return self._worked_out(measure, rows, changed or {})
         whole = self._lately.pop(measure, None)
-        self._lately[measure] = whole = self._worked_out(measure, EVERY, {}) if whole is None else whole
+        self._lately[measure] = whole = (
+            self._worked_out(measure, EVERY, {}) if whole is None else whole
+        )
         if len(self._lately) > max(_VALUES_KEPT // len(self), 4):
             del self._lately[next(iter(self._lately))]
         return whole[rows]

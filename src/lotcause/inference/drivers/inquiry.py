@@ -20,8 +20,8 @@ from lotcause.inference.drivers.explaining import SHARE_ERROR, as_finding, expla
 from lotcause.inference.drivers.features import Features
 from lotcause.inference.drivers.finding import Doubt, Finding
 from lotcause.inference.drivers.hazards import fit_noisy_or
-from lotcause.inference.drivers.lots import bad_lots, lot_columns
-from lotcause.inference.drivers.search import FEWEST_EVENTS, Search, cost, roundest
+from lotcause.inference.drivers.mild_lots import mildly_bad_lots
+from lotcause.inference.drivers.search import Search, cost, roundest
 from lotcause.inference.drivers.study import Study
 from lotcause.inference.drivers.terms import Measure, Rule, Term
 from lotcause.inference.knowledge import Knowledge
@@ -31,10 +31,10 @@ from lotcause.schema.batches import BatchTable
 
 _FEWEST_DEFECTS = 3
 _FEWEST_TO_ASK_ABOUT = 6
-_WORST_FIFTH = 0.8
 _FORCES, _DISTURBED_TOO = 0.3, 0.3
 _LEADING_SHARE, _DOMINANT_SHARE = 0.3, 0.72
 _SAID_ALREADY = 0.7
+_SELDOM = 0.4
 _ITS_OWN = 0.3  # a rule with less of its defects to its own name is a symptom
 
 log = logging.getLogger(__name__)
@@ -89,10 +89,18 @@ def _is_symptom(finding: Finding) -> bool:
 
 
 def _doubts(defects: Defects, findings: list[Finding]) -> Iterator[Doubt]:
+    """A level with few defects is left to the network, unless its many batches mostly pass."""
     for node, rows in defects.traced.items():
-        if not defects.can_stray(node) and len(rows) >= _FEWEST_TO_ASK_ABOUT:
+        if not defects.can_stray(node):
             name = defects.name(node)
-            if len(doubted := _not_borne_out(rows, name, findings)):
+            doubted = _not_borne_out(rows, name, findings)
+            if len(rows) < _FEWEST_TO_ASK_ABOUT:
+                levels = defects.features.factor(name).codes + 1
+                tested, struck = (
+                    np.bincount(levels, own) for own in (defects.tested, defects.events)
+                )
+                doubted = doubted[(struck < _SELDOM * tested)[levels[doubted]]]
+            if len(doubted):
                 yield Doubt(defects.quality, name, doubted)
 
 
@@ -236,17 +244,10 @@ class _Inquiry:
                         yield replace(finding, blame={defects.name(node): alone}, graded=True)
 
     def _mildly_bad_lots(self, study: Study) -> Iterator[Finding]:
-        """Lots that move a result too little to spoil many batches show in its worst fifth."""
-        if np.count_nonzero(study.events) < FEWEST_EVENTS:
-            return
-        distance = self._defects.distance[study.rows]
-        study = replace(study, events=distance > np.quantile(distance, _WORST_FIFTH))
-        model = fit_noisy_or(study.events, [])
-        tried = filter(None, (bad_lots(study, name, model) for name in lot_columns(study, model)))
-        best = max(tried, key=lambda lots: lots.evidence, default=None)
-        if best and is_discovery(best.evidence):
-            lots = confirmed(study, [Found(best.rule, best.evidence, best)], lambda _: [])
-            yield from explained(self._defects, study, lots)
+        lots = mildly_bad_lots(study, self._defects.distance[study.rows])
+        if lots and is_discovery(lots.evidence):
+            found = confirmed(study, [Found(lots.rule, lots.evidence, lots)], lambda _: [])
+            yield from explained(self._defects, study, found)
 
 
 def _tested(study: Study, rule_from: Callable[[Study], list[Rule]]) -> Found | None:

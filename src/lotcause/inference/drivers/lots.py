@@ -23,9 +23,10 @@ _SHARES_BAD = np.array([0.001, 0.003, 0.008, 0.02, 0.035, 0.06, 0.1, 0.17, 0.27,
 _OF_THE_CLEAN_RATE = np.array([1.0, 0.8, 0.6, 0.4, 0.2, 0.1, 0.03])
 _LARGE_LOTS = np.array([0.3, 0.5, 0.7, 0.85])  # of the overall rate: no large lot is clean
 _RAISED = 2.0  # times the base rate, at the least
-_NUMBERS_AS_NAMES = {"names": 0.0, "whole numbers": 1.0, "lot property": 2.0}  # cost
+_NUMBERS_AS_NAMES = {"names": 0.0, "whole numbers": 1.0}  # what it costs to take them for lots
 _MOSTLY_BLENDED = 0.3
 _MOST_TRIED = 4
+_FEW_BAD = 0.17
 _SPELL_CHANCES = (0.12, 0.45, 0.9)
 _LEVELS_SCANNED = 4
 
@@ -41,6 +42,8 @@ class BadLots:
     """The same against the strongest rival."""
     held_out: float
     """The gain in log likelihood when each batch is foretold from the others of its lot."""
+    are_few: bool
+    """If not, lots differ all round, and something about them may be the cause."""
 
     @property
     def rule(self) -> Rule:
@@ -50,7 +53,8 @@ class BadLots:
 def lot_columns(study: Study, model: NoisyOr) -> list[str]:
     """The factors of many levels in which the events that `model` leaves bunch most."""
     features, risk = study.features, model.risk
-    names = [name for name in study.lots if name in study.suspects]
+    named = (name for name in study.lots if features.factor(name).kind in _NUMBERS_AS_NAMES)
+    names = [name for name in named if name in study.suspects]
     scores = {name: overdispersion(study.events, risk, study.groups(name))[0] for name in names}
     names.sort(key=lambda n: -scores[n] / (1 + 0.05 * _NUMBERS_AS_NAMES[features.factor(n).kind]))
     return [name for name in names if scores[name] > BUNCHED][:_MOST_TRIED]
@@ -82,14 +86,14 @@ def bad_lots(study: Study, name: str, model: NoisyOr, *, graded: bool = False) -
     ]
     marginal, blame, best = _two_levels(table, rates, np.array(pairs))
     rivals = [table.sum(axis=0).max() - 1]
-    orders = [np.arange(len(lots))] if _comes_in_runs(study, lots) else []
+    orders = [np.arange(len(lots))] if comes_in_runs(study, lots) else []
     if factor.kind == "whole numbers":  # a measurement acts alike at neighbouring values
         orders.append(np.argsort(np.array(factor.levels)[codes[single]], kind="stable"))
     if marginal > rivals[0]:
         grid = np.append(RATES, [overall, rates[best[0]]])
         rivals += [marginal_in_order(events[o], by_rules[o], grid, exposure[o]) for o in orders]
     bad = [lot for lot in np.argsort(-blame, kind="stable") if blame[lot] > 0.4]
-    struck = np.bincount(lots, events)
+    struck = np.bincount(lots, events) * (np.bincount(lots) > 1)
     tried = math.log(sum(len(f.levels) > FEW_LEVELS for f in study.features.factors.values()))
     alone = group_likelihoods(events, by_rules, np.arange(len(lots)), rates[[*best[:2]]], exposure)
     others = table[:, best[:2]][lots] - alone + np.log([1 - best[2], best[2]])
@@ -100,6 +104,7 @@ def bad_lots(study: Study, name: str, model: NoisyOr, *, graded: bool = False) -
         gain=float(marginal - rivals[0]) - tried - _NUMBERS_AS_NAMES[factor.kind],
         evidence=float(marginal - max(rivals)) - tried - _NUMBERS_AS_NAMES[factor.kind],
         held_out=float(foretold.sum() - rivals[0] - 1),
+        are_few=best[2] <= _FEW_BAD,
     )
     return found if found.blame else None
 
@@ -136,7 +141,7 @@ def _two_levels(
     return float(fits.max() + np.log(weights.mean())), blame[of_lot], best
 
 
-def _comes_in_runs(study: Study, lots: Indices) -> bool:
+def comes_in_runs(study: Study, lots: Indices) -> bool:
     """Whether the batches of a lot lie close together in time."""
     places = np.arange(len(lots)) / len(lots)
     sizes = np.bincount(lots)

@@ -133,13 +133,13 @@ class Study:
             yield None, set()
         own = {name for name in columns_of(rule) if name in self.lots}
         own = {name for name in own if features.factor(name).kind == "whole numbers"}
-        scores = {
-            name: overdispersion(held, share, groups)[0]
-            for name, groups in {None: self.classes, **self.lots}.items()
-            if name not in own and groups.any()
-        }
-        closest = sorted(scores, key=lambda name: (name is not None, -scores[name]))
-        for name in closest[: 1 + _MOST_LOT_RIVALS]:
-            groups = self.lots[name] if name else self.classes
-            if min(scores[name], overdispersion(self.events, risk, groups)[0]) > BUNCHED:
+        lots = {name: groups for name, groups in self.lots.items() if name not in own}
+        closest = sorted(lots, key=lambda name: -overdispersion(held, share, lots[name])[0])
+        conditions = features.conditions if len(features.conditions) > 1 else ()
+        for name in (None, *conditions, *closest[:_MOST_LOT_RIVALS]):
+            groups, pairs = (
+                self.groups(name) if name else self.classes,
+                ((held, share), (self.events, risk)),
+            )
+            if groups.any() and all(overdispersion(*pair, groups)[0] > BUNCHED for pair in pairs):
                 yield groups, features.fixed_within(name)
