@@ -15,7 +15,7 @@ from lotcause.kg.causes import write_trace
 from lotcause.kg.whole import read_graph
 from lotcause.schema import ontology as o
 from lotcause.schema.diagnosis import Cause, Diagnosis, Link
-from tests.sample_facts import alerts, charts, models, recipes, rules
+from tests.sample_facts import alerts, charts, drivers, models, recipes, rules
 
 ODD_BATCH = '批次 <7>/"a"%20#.'
 HEAT = "heat (°C)"
@@ -111,7 +111,7 @@ def build(location, folder):
         add_claim(graph, "c2", HEAT, (o.ABOUT_QUALITY, "surface"), "=manual", under=["grade/C"])
         add_claim(graph, "c3", "Batch", (o.ABOUT_PARAMETER, "speed"), "=manual", stance="refutes")
         graph.put_nodes(o.CLAIM, pd.DataFrame([CLAIM_DETAILS]))
-        for facts in (charts, alerts, models, recipes, rules):
+        for facts in (drivers, charts, alerts, models, recipes, rules):
             facts.add(graph)
     return project
 

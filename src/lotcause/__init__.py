@@ -14,7 +14,7 @@ from lotcause.errors import (
 if TYPE_CHECKING:
     from lotcause.project import Project
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "LotcauseError",

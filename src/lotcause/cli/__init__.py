@@ -14,10 +14,11 @@ _SECTIONS = {
         "demo": ("demo.demo", "Simulate a hot strip mill, and run everything on it."),
         "init": ("drafting.init", "Draft plant.toml from a plant's files."),
         "ingest": ("commands.ingest", "Load batches, lab results, historian exports and limits."),
-        "run": ("commands.run", "Load files, mine claims and trace every defect."),
+        "run": ("commands.run", "Load files, find the drivers and trace every defect."),
     },
     "Explain": {
         "trace": ("commands.trace", "Rank the causes of defects."),
+        "drivers": ("drivers.drivers", "List what separates bad batches from good."),
         "what-if": ("inquiry.what_if", "Predict a batch, had a parameter been different."),
         "related": ("inquiry.related", "List similar good batches, and those to contain."),
         "changes": ("inquiry.changes", "Show what changed in a period."),

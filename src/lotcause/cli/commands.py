@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from lotcause.cli import options
-from lotcause.cli.diagnoses import print_diagnoses
+from lotcause.cli.diagnoses import driver_lines, print_diagnoses
 from lotcause.cli.messages import printable
 from lotcause.cli.output import print_lines, print_record, print_rows
 from lotcause.project import QUERY_SECONDS, Project
@@ -62,9 +62,12 @@ def trace(batches: tuple[str, ...], store: str, output_format: str, **tracing: A
 def run(
     files: tuple[Path, ...], plant: Path | None, store: str, output_format: str, **settings: Any
 ) -> None:
-    """Load files, mine claims and trace every defect."""
+    """Load files, find the drivers and trace every defect."""
     project = Project(store)
-    print_diagnoses(project, project.run(files, plant, **settings), output_format)
+    diagnoses = project.run(files, plant, **settings)
+    print_diagnoses(project, diagnoses, output_format)
+    if output_format == "table" and diagnoses and (found := project.stored_drivers()):
+        print_lines(["", *driver_lines(found)])
 
 
 @click.command()

@@ -10,10 +10,11 @@ from pathlib import Path
 import click
 
 from lotcause.cli import options
-from lotcause.cli.diagnoses import full_lines, summary_lines
+from lotcause.cli.diagnoses import driver_lines, full_lines, summary_lines
 from lotcause.cli.output import print_lines, print_record
 from lotcause.errors import InputError
 from lotcause.project import Project
+from lotcause.report.driver_wording import foremost
 from lotcause.schema.summaries import Score
 
 _MARKER = ".lotcause-demo"
@@ -54,14 +55,27 @@ def demo(folder: Path, batches: int, seed: int, store: str | None, output_format
         return
     # The longest path shows best what ranking by the largest outlier would miss.
     shown = max(diagnoses, key=lambda d: (d.causes[0].probability > 0.9, len(d.causes[0].path)))
-    examples = [shown, *[found for found in diagnoses if found.verdict == "unexplained"][:1]]
+    drivers, sure = (
+        project.stored_drivers() or [],
+        [d for d in diagnoses if d.causes[0].probability > 0.9],
+    )
+    first_rules = {driver.basis: driver.rule for driver in reversed(foremost(drivers))}
+    by_rule = {found.causes[0].rule: found for found in reversed(sure)}
+    examples = [
+        shown,
+        *filter(None, (by_rule.get(first_rules.get(b, "")) for b in ("region", "lot"))),
+    ]
+    examples += [found for found in diagnoses if found.verdict == "unexplained"][:1]
     units = project.plant().all_units
     print_lines(
         [
-            f"Simulated {batches:,} coils on a seven-stand hot strip mill, with planted faults.",
+            f"Simulated {batches:,} coils on a seven-stand hot strip mill, with planted faults, "
+            "a harmful region and a bad lot.",
             "",
             *(line for example in examples for line in [*full_lines(example, units), ""]),
             *summary_lines(diagnoses, most=5),
+            "",
+            *driver_lines(drivers),
             "",
             *_score_lines(score),
             "",
@@ -71,7 +85,7 @@ def demo(folder: Path, batches: int, seed: int, store: str | None, output_format
 
 
 def _simulate_into(folder: Path, batches: int, seed: int) -> None:
-    from lotcause.simulate.mill import hot_strip_mill
+    from lotcause.simulate.mill import troubled_mill
     from lotcause.simulate.process import simulate
 
     try:
@@ -80,7 +94,7 @@ def _simulate_into(folder: Path, batches: int, seed: int) -> None:
         shutil.rmtree(folder / _STORE, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _MARKER).touch()
-        simulate(hot_strip_mill(), batches, seed=seed).write(folder)
+        simulate(troubled_mill(batches), batches, seed=seed).write(folder)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}. Name another with --folder.") from None
 
@@ -115,6 +129,7 @@ def _next_steps(folder: Path, batch: str, store: str | None) -> list[str]:
         f"  {program} serve {at}",
         f"  {program} report batch.html --batch {batch} {at}",
         f"  {program} trace {batch} {at}",
+        f"  {program} drivers --plot drivers.html {at}",
         f"  {program} trace --where GRADE=X60 {at}",
         f'  {program} query "{_QUESTION}" {at}',
         f"For your own plant, write a plant.toml like {folder / 'plant.toml'}, and run:",

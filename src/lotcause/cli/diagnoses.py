@@ -8,8 +8,10 @@ import click
 from lotcause.cli.messages import printable, say
 from lotcause.cli.output import print_lines, print_rows, table_lines
 from lotcause.project import Project
+from lotcause.report.driver_wording import driver_table, foremost, tally_drivers
 from lotcause.report.explanation import Units, commonest_causes, defect_rows, explain, tally
 from lotcause.schema.diagnosis import Diagnosis, cause_rows
+from lotcause.schema.drivers import Driver
 
 _MOST_IN_FULL = 5
 
@@ -37,6 +39,11 @@ def print_diagnoses(
 def full_lines(diagnosis: Diagnosis, units: Units) -> list[str]:
     headline, *lines = map(printable, explain(diagnosis, units))
     return [click.style(headline, bold=True), *lines]
+
+
+def driver_lines(drivers: Sequence[Driver], most: int = 5) -> list[str]:
+    more = " `lotcause drivers` lists them all." * (len(drivers) > most)
+    return [*table_lines(driver_table(foremost(drivers)[:most])), "", tally_drivers(drivers) + more]
 
 
 def summary_lines(diagnoses: Sequence[Diagnosis], most: int = 10) -> list[str]:

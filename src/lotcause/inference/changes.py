@@ -35,6 +35,7 @@ def changes(tracer: Tracer, chosen: pd.Index, others: pd.Index) -> list[Change]:
         *_causes(tracer, before, after),
         *sorted(_shifts(tracer, before, after), key=lambda change: change.p_value or 0),
         *_mixes(tracer, before, after),
+        *_drivers(tracer, before, after),
     ]
 
 
@@ -127,6 +128,22 @@ def _mixes(tracer: Tracer, before: Mask, after: Mask) -> Iterator[Change]:
         if abs(new - old) > _SMALLEST_MIX and p_value < _FALSE_ALARM / len(levels):
             yield Change(
                 "mix", f"{column.name}={level}", None, tidy(old), tidy(new), p_value=p_value
+            )
+
+
+def _drivers(tracer: Tracer, before: Mask, after: Mask) -> Iterator[Change]:
+    """The regions and lots that more batches, or fewer, fell under."""
+    hazards = [own for own in tracer.network.findings if own.is_a_hazard and own.driver.rank]
+    for finding in hazards:
+        inside = np.bincount(finding.rows, minlength=len(before)).astype(float)
+        old, new = float(inside[before].mean()), float(inside[after].mean())
+        p_value, driver = _p_value(inside, before, after), finding.driver
+        # A bad lot is one event in time, which no test can tell from luck; it is news all the same.
+        if p_value < _FALSE_ALARM / len(hazards) or (
+            driver.basis == "lot" and min(old, new) == 0 < old + new
+        ):
+            yield Change(
+                "driver", driver.rule, driver.quality, tidy(old), tidy(new), p_value=p_value
             )
 
 

@@ -73,4 +73,5 @@ def _wait(history: BatchTable, step: str) -> pd.Series | None:
     start, ends = times[step][0], [times[name][1] for name in earlier if is_timed(times[name][1])]
     if not (ends and is_timed(start)):
         return None
-    return ((history.values[start] - history.values[ends[-1]]) / pd.Timedelta(minutes=1)).round(3)
+    waited = pd.to_timedelta(history.values[start] - history.values[ends[-1]])
+    return (waited.dt.total_seconds() / 60).round(3)

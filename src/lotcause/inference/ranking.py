@@ -15,6 +15,7 @@ from lotcause.inference.drivers.features import Features
 from lotcause.inference.evidence import Evidence, known, tidy
 from lotcause.inference.knowledge import Knowledge, Opinion
 from lotcause.inference.untested import Untested
+from lotcause.inference.variables import Category
 from lotcause.schema.diagnosis import Cause, Diagnosis, Verdict
 from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.schema.plant import Quality
@@ -22,6 +23,7 @@ from lotcause.schema.plant import Quality
 _SURELY_DISTURBED = 0.95
 _WORTH_LISTING_PROBABILITY = 0.005
 _WORTH_LISTING_SHARE = 0.05
+_ODD_LEVEL = 0.1  # as common as this part of the usual level
 _OPEN_QUESTION = 0.25  # with this chance of an unrecorded fault, nobody is told to relax
 _FEWEST_IN_CLASS = 5
 _FEWEST_CLASSES_TO_BORROW_FROM = 6
@@ -93,7 +95,7 @@ class Ranker:
             if attribution:
                 weighed = self._weigh(attribution, place, row, lift[:, place])
                 verdict, causes = self._rank(attribution, place, row, weighed, opinions[place], top)
-                bystanders = self._bystanders(attribution, place, weighed)
+                bystanders = self._bystanders(attribution, place, row, weighed)
             count, conditions = self._matches[member]
             yield Diagnosis(
                 *(batch, self._quality, state, known(value), known(lower), known(upper)),
@@ -128,13 +130,21 @@ class Ranker:
         return unknown & (sizes < _FEWEST_IN_CLASS)
 
     def _bystanders(
-        self, attribution: Attribution, place: int, weighed: Weighed
+        self, attribution: Attribution, place: int, row: int, weighed: Weighed
     ) -> tuple[str, ...]:
         count = len(self._network.variables)
         idle = np.abs(attribution.share[:-1, place]) < _WORTH_LISTING_SHARE
         idle &= np.maximum(attribution.probability[:-1, place], weighed.probability[:count]) < 0.1
         nodes = np.flatnonzero(idle & (attribution.disturbed[:-1, place] > _SURELY_DISTURBED))
-        return tuple(self._names[node] for node in nodes if node not in weighed.findings)
+        odd = (node for node in nodes if node not in weighed.findings and self._is_odd(node, row))
+        return tuple(self._names[node] for node in odd)
+
+    def _is_odd(self, node: int, row: int) -> bool:
+        """Among many lots each is rare, and none the odder for it."""
+        if not isinstance(variable := self._network.variables[node], Category):
+            return True
+        shares = variable.frequency[self._network.classes.of_batch[row]]
+        return bool(shares[int(self._network.values[node, row])] < _ODD_LEVEL * (shares @ shares))
 
     def _weigh(self, attribution: Attribution, place: int, row: int, lift: Floats) -> Weighed:
         """The network's causes, with twins sharing alike, and then the drivers'."""
@@ -179,6 +189,8 @@ class Ranker:
         for rank, node in enumerate(nodes[:top].tolist(), 1):
             opinion = opinions.get(node, Opinion())
             seen = {} if node == unexplained else self._seen(attribution, place, row, node, weighed)
+            if opinion.settled:
+                seen["basis"] = "confirmed"
             causes.append(
                 Cause(
                     self._names[node],
@@ -188,7 +200,7 @@ class Ranker:
                     share=round(float(share[node]), 3) + 0.0,
                     claims_for=opinion.claims_for,
                     claims_against=opinion.claims_against,
-                    **seen | ({"basis": "confirmed"} if opinion.settled else {}),
+                    **seen,
                 )
             )
         return "too little history" if thin and not any(settled.values()) else verdict, causes

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lotcause.inference.arrays import Mask
 from lotcause.inference.counterfactual import ancestors
+from lotcause.inference.drivers.causes import own_rule
 from lotcause.inference.evidence import known
 from lotcause.inference.like_batches import ENOUGH_TO_COMPARE
 from lotcause.inference.network import Network
@@ -14,9 +15,11 @@ from lotcause.inference.tracing import Tracer
 from lotcause.schema.batches import DEFECT_STATES, among
 from lotcause.schema.diagnosis import Cause, Diagnosis
 from lotcause.schema.inquiries import Relative
+from lotcause.schema.ontology import UNEXPLAINED
 
 _SUSPECT = 0.3  # containment errs towards holding a batch back
 _PULLED_IN_AT = 3.0
+_NEARLY_AS_FAR = 0.7
 
 
 def related(
@@ -34,29 +37,32 @@ def related(
         ["out of specification", "in specification"],
         "not fully tested",
     )
-    places = {variable.name: node for node, variable in enumerate(network.variables)}
-    causes = {cause.name: cause for cause in suspects(diagnoses) if cause.name in places}
+    causes = {
+        (d.quality, c.name): c for d in diagnoses for c in suspects([d]) if c.name != UNEXPLAINED
+    }
     good = wanted & (status == "in specification")
+    nodes = [node for _, name in causes if (node := tracer.features.nodes.get(name)) is not None]
     found = [
         Relative("similar", names[other], str(status[other]), distance=round(float(distance), 2))
-        for other, distance in _nearest(network, row, good, [places[name] for name in causes])[
-            :similar
-        ]
+        for other, distance in _nearest(network, row, good, nodes)[:similar]
     ]
-    for name, cause in causes.items():
-        late = cause.batches_earlier
-        recorded = history.values[name].shift(late).array
-        reached = np.pad(disturbed_alike(network, places[name], row - late), (late, 0))[: len(ids)]
+
+    def in_order(members: Mask) -> list[int]:
+        rows = np.flatnonzero(wanted & members)
+        return rows[tracer.places(rows).argsort()].tolist()
+
+    for (quality, name), cause in causes.items():
+        recorded = history.values[name].shift(cause.batches_earlier).array
         found += [
             Relative("same cause", names[other], str(status[other]), name, known(recorded[other]))
-            for other in np.flatnonzero(wanted & reached)
+            for other in in_order(same_trouble(tracer, quality, cause, [name], row))
         ]
     for parent, children in siblings.items():
         found += [
             Relative("same parent", names[other], str(status[other]), parent)
-            for other in np.flatnonzero(wanted & among(ids, children))
+            for other in in_order(among(ids, children))
         ]
-    return found
+    return list(dict.fromkeys(found))
 
 
 def suspects(diagnoses: Sequence[Diagnosis]) -> Iterator[Cause]:
@@ -89,9 +95,38 @@ def _nearest(network: Network, row: int, good: Mask, causes: list[int]) -> list[
     return [(others[place], distances[place]) for place in np.argsort(distances, kind="stable")]
 
 
-def disturbed_alike(network: Network, node: int, row: int) -> Mask:
+def same_trouble(
+    tracer: Tracer, quality: str, cause: Cause, twins: Sequence[str], row: int
+) -> Mask:
+    """The batches under the cause's rule, or else those in which it was disturbed the same way.
+
+    Only one of some `twins` carries their disturbance, and it need not be the one to blame.
+    """
+    features, network, late = tracer.features, tracer.network, cause.batches_earlier
+    rules = [
+        finding
+        for finding in network.findings
+        if finding.driver.quality == quality
+        and not {*finding.driver.parameters, *finding.stand_ins}.isdisjoint(twins)
+        and row in finding.struck
+    ]
+    nodes = [features.nodes[name] for name in twins if name in features.nodes]
+    # Whatever drifts is off half of the time, so there the rule says how far is too far.
+    drifts = any(network.mechanisms[n].level is not None for n in nodes if n in network.mechanisms)
+    if rules := [own for own in rules if drifts or own.driver.basis != "excursion"]:
+        return np.any([features.holds(own_rule(features, own, row)) for own in rules], axis=0)
+    if not nodes:
+        column = tracer.history.column(cause.name)
+        return column.eq(column.iloc[row]).to_numpy()
+    alike = np.any([_disturbed_alike(network, node, row - late) for node in nodes], axis=0)
+    return np.pad(alike, (late, 0))[: len(features)]
+
+
+def _disturbed_alike(network: Network, node: int, row: int) -> Mask:
     if not (mechanism := network.mechanisms.get(node)):
         return network.values[node] == network.values[node, row]
     strays = np.where(network.blank[node], network.values[node], mechanism.strays())
-    disturbed = mechanism.disturbed(np.arange(len(strays))) > _SUSPECT
-    return disturbed & (np.sign(strays) == np.sign(strays[row]))
+    sudden = mechanism.disturbance.posterior(mechanism.surprise) > _SUSPECT
+    shifted = mechanism.shifted(np.arange(len(strays))) > _SUSPECT
+    as_far = np.abs(strays) >= _NEARLY_AS_FAR * abs(strays[row])
+    return (sudden | (shifted & as_far)) & (np.sign(strays) == np.sign(strays[row]))

@@ -15,6 +15,7 @@ from lotcause.inference.derivation import (
     with_derived,
 )
 from lotcause.inference.drivers.features import Features
+from lotcause.inference.drivers.inquiry import with_drivers
 from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learning import learn
 from lotcause.inference.network import Network
@@ -22,6 +23,7 @@ from lotcause.inference.ranking import Ranker
 from lotcause.schema.batches import DEFECT_STATES, BatchTable, among
 from lotcause.schema.claims import Claim
 from lotcause.schema.diagnosis import Diagnosis
+from lotcause.schema.drivers import Driver
 from lotcause.schema.plant import Quality
 
 
@@ -68,6 +70,15 @@ class Tracer:
                 found += self._rankers[quality].diagnose(rows, top)
         places = self.places(np.array([row for row, _ in found], np.intp))
         return [found[place][1] for place in np.argsort(places, kind="stable")]
+
+    def drivers(self, batches: pd.Index | None = None) -> list[Driver]:
+        """Of all batches, or searched for anew among `batches`."""
+        network = self.network
+        if batches is not None:
+            with threadpool_limits(1, "blas"):
+                chosen = among(self.history.values.index, batches)
+                network = with_drivers(self.history, network, self.knowledge, chosen)
+        return [finding.driver for finding in network.findings if finding.driver.rank]
 
     def places(self, rows: Indices) -> Indices:
         """Keys that sort some batches for people: by time, or else by id."""

@@ -2,20 +2,24 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
 from lotcause.errors import InputError
+from lotcause.inference.arrays import Floats
 from lotcause.inference.attribution import SUREST
+from lotcause.inference.drivers.features import Features
+from lotcause.inference.drivers.remaking import Crossing, chance_to_pass, crossings
 from lotcause.inference.evidence import RANGE_SPREADS, known, tidy
 from lotcause.inference.network import Network
 from lotcause.inference.outcome import Outcome
 from lotcause.inference.regression import logistic
 from lotcause.inference.scene import Scene
 from lotcause.inference.tracing import Tracer
-from lotcause.inference.variables import FARTHEST, Category
+from lotcause.inference.variables import FARTHEST, Category, Number
 from lotcause.schema.batches import fold_category
 from lotcause.schema.inquiries import WhatIf
 from lotcause.schema.names import listing, quoted, spelled
@@ -27,39 +31,52 @@ def what_if(
     tracer: Tracer, batch: str, normal: Collection[str], values: Mapping[str, str | float]
 ) -> list[WhatIf]:
     """Everything else keeps its own residual, so readings downstream follow the change."""
-    history, network = tracer.history, tracer.network
+    history, network, features = tracer.history, tracer.network, tracer.features
     rows = history.values.index.get_indexer(pd.Index([batch]))
-    member = network.classes.of_batch[rows[0]]
-    mended = [_node(tracer, name) for name in normal]
-    asked = {_node(tracer, name): value for name, value in values.items()}
-    fixed = {node: _scaled(network, node, value, member) for node, value in asked.items()}
-    if both := [network.variables[node].name for node in mended if node in fixed]:
+    row, member = int(rows[0]), network.classes.of_batch[rows[0]]
+    normal = [_parameter(features, name) for name in normal]
+    asked = {_parameter(features, name): value for name, value in values.items()}
+    given = {name: _value(features, name, value) for name, value in asked.items()}
+    if both := [name for name in normal if name in given]:
         raise InputError(f"{listing(both)} cannot be both normal and set.")
+    nodes = features.nodes
+    change = _Change(
+        mended={nodes[name]: 0.0 for name in normal if name in nodes},
+        fixed={
+            nodes[n]: _scaled(network, nodes[n], v, member) for n, v in given.items() if n in nodes
+        },
+    )
     beyond = tuple(
-        network.variables[node].name
-        for node, value in fixed.items()
-        if not np.nanmin(network.values[node]) <= value <= np.nanmax(network.values[node])
+        name
+        for name, value in given.items()
+        if isinstance(value, float)
+        and not history.values[name].min() <= value <= history.values[name].max()
     )
     answers = []
     for quality in history.plant.qualities:
-        actual, lower, upper, state = map(known, history.results(quality).iloc[rows[0]])
+        actual, lower, upper, state = map(known, history.results(quality).iloc[row])
         if state is None or not (outcome := network.outcomes.get(quality.name)):
             continue
-        scenes = {
-            delay: Scene(network, outcome, rows, delay)
-            for delay in outcome.by_delay(len(network.variables))
-        }
-        effect = _effect(network, outcome, scenes, dict.fromkeys(mended, 0.0), fixed)
+        delays = outcome.by_delay(len(network.variables))
+        scenes = {delay: Scene(network, outcome, rows, delay) for delay in delays}
+        followed = change.followers(features, scenes[0], row) | given
+        rules = list(crossings(features, quality.name, row, normal, followed))
+        # A parameter that a rule disturbed is mended when the batch leaves that rule.
+        left = (r.finding.driver.through for r in rules if r.change < -0.5)
+        own = replace(change, mended={nodes[n]: 0.0 for n in left if n} | change.mended)
+        effect = own.effect(network, outcome, scenes)
         if not (outcome.mechanism and outcome.number):
             before = outcome.response.predict(scenes[0].inputs, scenes[0].classes).mean()
             chance = _chance_to_pass(float(before), effect, failed=state == "fail")
+            chance = chance_to_pass(chance, rules, failed=state == "fail")
             answers.append(WhatIf(batch, quality.name, state, _never_certain(chance), beyond))
             continue
-        misjudgement = max(outcome.mechanism.misjudgement, _LEAST_MISJUDGEMENT)
-        variance = outcome.mechanism.variance[member] + (misjudgement * effect) ** 2
-        for node in mended:  # a normal value still has its ordinary scatter
-            nudged = dict.fromkeys(mended, 0.0) | {node: 1.0}
-            variance += (_effect(network, outcome, scenes, nudged, fixed) - effect) ** 2
+        variance = outcome.mechanism.variance[member]
+        for node in own.mended:  # a normal value still has its ordinary scatter
+            nudged = replace(own, mended=own.mended | {node: 1.0})
+            variance += (nudged.effect(network, outcome, scenes) - effect) ** 2
+        effect, doubt = _with_rules(effect, rules)
+        variance += doubt + (max(outcome.mechanism.misjudgement, _LEAST_MISJUDGEMENT) * effect) ** 2
         unit = outcome.number.unit[member]
         again = NormalDist(actual + effect * unit, math.sqrt(variance) * unit)
         chance = (1 if upper is None else again.cdf(upper)) - (
@@ -77,66 +94,90 @@ def what_if(
     return answers
 
 
+@dataclass(frozen=True)
+class _Change:
+    mended: dict[int, float]
+    """The residual, in spreads, that each of these parameters is left with."""
+    fixed: dict[int, float]
+
+    def effect(self, network: Network, outcome: Outcome, scenes: Mapping[int, Scene]) -> float:
+        total = 0.0
+        for delay, response in outcome.by_delay(len(network.variables)).items():
+            scene = scenes[delay]
+            again = response.predict(self._remade(network, scene), scene.classes)
+            total += float((again - response.predict(scene.values, scene.classes)).mean())
+        return total
+
+    def followers(self, features: Features, scene: Scene, row: int) -> dict[str, float]:
+        """The new value of each number that moves with it, in the plant's units."""
+        network = features.network
+        moves = (self._remade(network, scene) - scene.values).mean(axis=1)
+        return {
+            number.name: features.history.values[number.name].iloc[row]
+            + moves[node] * number.unit[scene.classes[0]]
+            for node, number in enumerate(network.variables)
+            if isinstance(number, Number) and abs(moves[node]) > 1e-9
+        }
+
+    def _remade(self, network: Network, scene: Scene) -> Floats:
+        again = scene.values.copy()
+        for node in network.order:
+            if node in self.fixed:
+                again[node] = self.fixed[node]
+            elif mechanism := network.mechanisms.get(node):
+                mean, spread = mechanism.expect(again, scene.rows)
+                own = scene.values[node] - scene.mean[node]
+                if node in self.mended:
+                    own = self.mended[node] * spread - scene.level[node]
+                again[node] = mean + own
+            elif node in self.mended:
+                again[node] = np.nan  # a category's usual mix
+        return again
+
+
+def _with_rules(by_links: float, rules: list[Crossing]) -> tuple[float, float]:
+    """The effect and the variance that rules add. Links and rules tell of one effect, not two."""
+    effect = sum(rule.change * rule.finding.shift for rule in rules)
+    variance = sum(abs(r.change) * (1 - abs(r.change)) * r.finding.shift**2 for r in rules)
+    if effect * by_links < 0:
+        return effect + by_links, variance
+    return (effect, variance) if abs(effect) > abs(by_links) else (by_links, 0.0)
+
+
 def _never_certain(chance: float) -> float:
     return round(min(max(chance, 1 - SUREST), SUREST), 3)
 
 
-def _node(tracer: Tracer, name: str) -> int:
-    name = spelled(name, tracer.history.plant.parameters, "parameter")
-    for node, variable in enumerate(tracer.network.variables):
-        if variable.name == name:
-            return node
-    raise InputError(f"{quoted(name)} has never varied, so its effect is not known.")
+def _parameter(features: Features, name: str) -> str:
+    name = spelled(name, features.history.plant.causes, "parameter")
+    if features.history.column(name).nunique(dropna=False) < 2:
+        raise InputError(f"{quoted(name)} has never varied, so its effect is not known.")
+    return name
+
+
+def _value(features: Features, name: str, value: str | float) -> str | float:
+    if features.is_number(name):
+        try:
+            return float(value)
+        except ValueError:
+            raise InputError(f"{name} needs a number, not {quoted(str(value))}.") from None
+    levels = features.factor(name).levels
+    for level in levels:
+        if fold_category(str(level)) == fold_category(str(value)):
+            return level
+    raise InputError(
+        f"Too little is known of {name} = {quoted(str(value))}. Use one of {listing(levels)}."
+    )
 
 
 def _scaled(network: Network, node: int, value: str | float, member: int) -> float:
     variable = network.variables[node]
     if isinstance(variable, Category):
-        levels = [fold_category(level) for level in variable.levels]
-        if fold_category(str(value)) not in levels:
-            raise InputError(
-                f"Too little is known of {variable.name} = {quoted(str(value))}. "
-                f"Use one of {listing(variable.levels)}."
-            )
-        return levels.index(fold_category(str(value)))
-    try:
-        scaled = (float(value) - variable.natural(0, member)) / variable.unit[member]
-    except ValueError:
-        raise InputError(f"{variable.name} needs a number, not {quoted(str(value))}.") from None
+        return [*variable.levels, value].index(value)  # after the last come those too rare to learn
+    scaled = (float(value) - variable.natural(0, member)) / variable.unit[member]
     if not abs(scaled) <= FARTHEST:
-        raise InputError(f"{variable.name} = {value} is too far from anything made so far.")
+        raise InputError(f"{variable.name} = {value:g} is too far from anything made so far.")
     return float(scaled)
-
-
-def _effect(
-    network: Network,
-    outcome: Outcome,
-    scenes: Mapping[int, Scene],
-    mended: Mapping[int, float],
-    fixed: Mapping[int, float],
-) -> float:
-    """`mended` gives the residual, in spreads, that a parameter is left with."""
-    total = 0.0
-    for delay, response in outcome.by_delay(len(network.variables)).items():
-        scene = scenes[delay]
-        again = scene.values.copy()
-        for node in network.order:
-            mechanism = network.mechanisms.get(node)
-            if node in fixed:
-                again[node] = fixed[node]
-            elif mechanism:
-                mean, spread = mechanism.expect(again, scene.rows)
-                own = scene.values[node] - scene.mean[node]
-                again[node] = mean + (
-                    mended[node] * spread - scene.level[node] if node in mended else own
-                )
-            elif node in mended:
-                again[node] = np.nan  # a category's usual mix
-        moved = response.predict(again, scene.classes) - response.predict(
-            scene.values, scene.classes
-        )
-        total += float(moved.mean())
-    return total
 
 
 def _chance_to_pass(log_odds: float, effect: float, *, failed: bool) -> float:

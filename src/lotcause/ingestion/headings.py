@@ -16,6 +16,7 @@ CONDITION = (
 )
 SETTING = r"(.* )?(set|sp|setpoint|setting|target|dose)( .*)?"
 BAD = r"fail(ed)?|bad|ng|nok|not ok|reject(ed)?|scrap|defect(ive)?|oos|off spec|不合格|불량|брак"
+GOOD = r"pass(ed)?|good|ok|none|no defect|accept(ed)?|合格|양품"
 LOWER = r"min|minimum|lower|low|lo|lsl|lower limit"
 UPPER = r"max|maximum|upper|high|hi|usl|upper limit"
 START = r"start|started|begin|start time|started at"

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
+from lotcause.kg.drivers import replace_drivers
 from lotcause.kg.frames import ENDS
+from lotcause.kg.process import add_derived
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema import ontology
 from lotcause.schema.batches import DEFECT_STATES, BatchTable, Update, among
@@ -63,6 +65,8 @@ def write_trace(
     graph.put_nodes(ontology.RUN, pd.DataFrame([written_by | read]))
 
     causes = _cause_edges(diagnoses).assign(method=method, run=run)
+    linked = (name for link in links or () for name in (link.source, link.target))
+    add_derived(graph, {*causes["target"].unique(), *linked})
     graph.replace_edges(ontology.LIKELY_CAUSE, causes, causes["source"].unique())
 
     if links is not None:
@@ -88,6 +92,7 @@ def withdraw_outdated(graph: Transaction, update: Update) -> None:
         return
     if update.plant_changed or update.corrected:
         graph.remove_nodes(ontology.NETWORK, graph.nodes(ontology.NETWORK)["method"])
+        replace_drivers(graph, [])
         for edge_type in _INFLUENCES:
             graph.replace_edges(edge_type, None)
     _remove_unused_runs(graph)

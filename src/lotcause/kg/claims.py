@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from lotcause.errors import StoreError
 from lotcause.kg.frames import ENDS, conform
+from lotcause.kg.process import add_derived
 from lotcause.kg.store import Snapshot, Transaction
 from lotcause.schema import ontology
 from lotcause.schema.batches import Update, among
@@ -140,6 +141,7 @@ def _by_id(claims: Iterable[Claim]) -> dict[str, Claim]:
 def _store(graph: Transaction, stored: dict[str, Claim], wanted: dict[str, Claim]) -> None:
     """Leave just `wanted`, and touch nothing that is right already: that would be a revision."""
     graph.remove_nodes(ontology.CLAIM, sorted(stored.keys() - wanted.keys()))
+    add_derived(graph, (claim.cause for claim in wanted.values()))
     changed = [_node(claim) for key, claim in wanted.items() if stored.get(key) != claim]
     graph.put_nodes(ontology.CLAIM, pd.DataFrame(changed))
     known = set(graph.nodes(ontology.SOURCE)["name"])

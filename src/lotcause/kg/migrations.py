@@ -1,7 +1,7 @@
 """Brings a graph that an older format holds up to the current one.
 
 To change the ontology after a release, raise FORMAT_VERSION and add a step here. If the change only
-adds kinds or optional properties, the step returns its tables as they are.
+adds kinds or optional properties, the step is `only_adds`, and Neo4j then needs no upgrade.
 """
 
 from collections.abc import Callable
@@ -17,8 +17,17 @@ from lotcause.schema.ontology import KINDS
 Tables = dict[str, pd.DataFrame]
 """Frames as they were written, by `table_name`. Today's ontology need not know them."""
 
-STEPS: dict[int, Callable[[Tables], Tables]] = {}
+
+def only_adds(tables: Tables) -> Tables:
+    return tables
+
+
+STEPS: dict[int, Callable[[Tables], Tables]] = {1: only_adds}
 """For each older format, what turns its tables into those of the next."""
+
+
+def reads_as_it_stands(written_in: int) -> bool:
+    return all(STEPS.get(version) is only_adds for version in range(written_in, FORMAT_VERSION))
 
 
 def upgrade(tables: Tables, written_in: int) -> Graph:

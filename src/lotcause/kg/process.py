@@ -1,5 +1,6 @@
 """The plant description in the graph: steps, equipment, parameters and qualities."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +26,8 @@ def write_plant(graph: Transaction, plant: Plant) -> None:
         for role, names in (("setting", step.settings), ("reading", step.readings))
         for name in names
     ]
+    named = set(graph.nodes(ontology.PARAMETER)["name"])
+    parameters += [_derived(plant, name) for name in plant.derived if name in named]
     machines = [(step.name, step.equipment) for step in steps if step.equipment]
     nodes: dict[ontology.NodeType, list[tuple[Any, ...]]] = {
         ontology.PLANT: [(plant.name, plant.model_dump_json(exclude_defaults=True))],
@@ -43,6 +46,18 @@ def write_plant(graph: Transaction, plant: Plant) -> None:
     }
     for edge_type, pairs in edges.items():
         graph.replace_edges(edge_type, pd.DataFrame(pairs, columns=ENDS))
+
+
+def add_derived(graph: Transaction, names: Iterable[str]) -> None:
+    """Give a node to each of `names` that is a derived parameter, and has none yet."""
+    nodes = graph.nodes(ontology.PARAMETER)
+    if (new := set(names).difference(nodes["name"])) and (plant := read_plant(graph)):
+        rows = [_derived(plant, name) for name in plant.derived if name in new]
+        graph.put_nodes(ontology.PARAMETER, pd.DataFrame(rows, columns=nodes.columns))
+
+
+def _derived(plant: Plant, name: str) -> tuple[str, str, str | None]:
+    return name, "derived", plant.all_units.get(name)
 
 
 def replace_nodes(graph: Transaction, node_type: ontology.NodeType, nodes: pd.DataFrame) -> None:

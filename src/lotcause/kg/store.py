@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from lotcause.schema.ontology import EdgeType, Kind, NodeType
     from lotcause.schema.rows import Rows
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WRITER_PATIENCE_SECONDS = 10.0
 MAX_ROWS = 5_000_000
 

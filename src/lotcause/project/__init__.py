@@ -27,7 +27,6 @@ from lotcause.project.tracing import METHODS, Tracing
 from lotcause.project.watching import Watching
 from lotcause.report.mining import describe_mining
 from lotcause.report.wording import describe_ingest
-from lotcause.schema.mining import ForestUnavailableError
 
 if TYPE_CHECKING:
     from lotcause.schema.diagnosis import Diagnosis
@@ -65,14 +64,15 @@ class Project(
         report: FilePath | None = None,
         **trace_options: Any,
     ) -> list[Diagnosis]:
-        """`ingest`, `mine` and `trace` with `trace_options` as one write, then any `report`."""
+        """`ingest` and `trace` with `trace_options` as one write, then any `report`.
+
+        That records the drivers too. The discrete method needs claims, so `mine` comes before it.
+        """
         page = report and page_path(report)
         with self._in_one_write() as project:
             log.log(NEWS, "%s", describe_ingest(project.ingest(files, plant)))
-            try:
+            if trace_options.get("method") == "discrete":
                 log.log(NEWS, "%s", describe_mining(project.mine()))
-            except ForestUnavailableError as error:  # tracing does not need it
-                log.warning("No claims were mined. %s", error)
             diagnoses = project.trace(**trace_options)
         if page:
             selection = {key: trace_options.get(key) for key in ("where", "since", "until")}

@@ -9,6 +9,8 @@ from lotcause.project.pages import page_path, path_ending_in, write_page, write_
 from lotcause.schema.mining import Rule
 
 if TYPE_CHECKING:
+    from lotcause.schema.batches import BatchTable
+    from lotcause.schema.claims import Claim
     from lotcause.schema.mining import ExportedNetwork, Mined
 
 
@@ -52,6 +54,15 @@ class Mining(OnStore):
         target = path_ending_in(path, ".bif")
         with self._store.read() as graph:
             history, claims = self._history(graph), self._claims(graph)
-        exported = export_network(history, claims, str(batch), quality)
+        exported = export_network(history, or_mined(history, claims), str(batch), quality)
         write_text(target, exported.bif)
         return exported
+
+
+def or_mined(history: BatchTable, claims: list[Claim]) -> list[Claim]:
+    """The discrete method ranks claims. With none but verdicts, it mines for the occasion."""
+    from lotcause.inference.mining import mine
+
+    if not all(claim.is_verdict for claim in claims):
+        return claims
+    return [*claims, *mine(history).claims]

@@ -45,6 +45,7 @@ class Recipes(OnStore):
         page = plot and page_path(plot)
         with self._store.read() as graph:
             history = self._history(graph)
+            features = self._tracer(graph).features if history.count_defects() else None
         given, filters = split_selection(history.plant, where or {})
         goals = read_goals(
             history,
@@ -59,7 +60,7 @@ class Recipes(OnStore):
         if filters or since or until:
             chosen = select(history, (), filters, since, until)
             history = replace(history, values=history.values.loc[chosen])
-        advice = optimise(history, goals, top)
+        advice = optimise(history, goals, top, features)
         for note in advice.notes:
             log.warning("%s", note)
         if page:

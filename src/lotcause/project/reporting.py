@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from lotcause.project.base import NEWS, OBSERVED, FilePath, log
 from lotcause.project.charts import Charts
+from lotcause.project.drivers import Drivers
 from lotcause.project.models import Models
 from lotcause.project.pages import page_path, write_text
 from lotcause.project.recipes import Recipes
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from lotcause.report.ledger import Ledger
     from lotcause.report.page import Section
 
+_DRIVERS_DRAWN = 6
+
 
 class Selection(TypedDict, total=False):
     where: Mapping[str, str] | None
@@ -31,7 +34,7 @@ class Selection(TypedDict, total=False):
     until: str | date | None
 
 
-class Reporting(Watching, Recipes, Rules, Models, Charts):
+class Reporting(Drivers, Watching, Recipes, Rules, Models, Charts):
     def report(
         self, page: FilePath, *, batch: str | None = None, **selection: Unpack[Selection]
     ) -> Path:
@@ -44,6 +47,7 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
     def report_html(self, *, batch: str | None = None, **selection: Unpack[Selection]) -> str:
         """What `report` writes."""
         from lotcause.project.sections import alerts, charts, models, recipes, rules
+        from lotcause.report.drivers import driver_sections
         from lotcause.report.overview import describe_period
         from lotcause.report.page import standalone
 
@@ -53,6 +57,8 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
                 sections = self._batch_sections(graph, str(batch), selection)
                 return standalone(f"Batch {batch}", sections, ledger.plant.name)
             chosen, sections = _chosen(ledger, selection), self._overview(graph, selection)
+            if ledger.defective[chosen].any() and (drivers := self._drivers(graph)) is not None:
+                sections[2:2] = driver_sections(drivers, _DRIVERS_DRAWN, "Over all batches.")
             for feature in (alerts, charts, models, recipes, rules):
                 sections += feature.sections(self, graph, ledger.ids[chosen])
         period = describe_period(ledger, chosen, **selection)
@@ -89,7 +95,8 @@ class Reporting(Watching, Recipes, Rules, Models, Charts):
         siblings = {lot: made_from["source"][made_from["target"] == lot] for lot in parents}
         scope = _chosen(ledger, selection)
         sections = [results_section(findings, row, defects, parents)]
-        sections += [defect_section(ledger, row, defect) for defect in defects[:MOST_DEFECTS]]
+        drivers = self._drivers(graph) or []
+        sections += [defect_section(ledger, row, own, drivers) for own in defects[:MOST_DEFECTS]]
         if defects or siblings:
             tracer = partial(self._tracer, graph)
             sections.append(containment_section(ledger, row, defects, siblings, scope, tracer))

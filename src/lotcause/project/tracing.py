@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from lotcause import __version__
 from lotcause.errors import InputError
 from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.mining import or_mined
 from lotcause.schema.names import listing, quoted
 from lotcause.schema.summaries import Score
 
@@ -46,6 +47,7 @@ class Tracing(OnStore):
         """
         from lotcause.kg.causes import untraced, write_trace
         from lotcause.kg.claims import write_credibility
+        from lotcause.kg.drivers import replace_drivers
         from lotcause.project.networks import unless_stored
         from lotcause.schema.selection import select
 
@@ -66,7 +68,7 @@ class Tracing(OnStore):
             if method == "discrete":
                 from lotcause.inference import credibility, discrete
 
-                found = discrete.trace(history, chosen, claims, top=top)
+                found = discrete.trace(history, chosen, or_mined(history, claims), top=top)
                 trust = credibility.credibility(history, claims)
             else:
                 tracer = (
@@ -76,6 +78,7 @@ class Tracing(OnStore):
                 )
                 found = tracer.diagnose(chosen, top=top, complaints=bool(ids))
                 trust = tracer.knowledge.credibility
+                replace_drivers(graph, tracer.drivers())
                 if network := unless_stored(graph, tracer.network):
                     links = tracer.network.links()
             log.info("Writing the graph")
@@ -102,6 +105,8 @@ class Tracing(OnStore):
         if truth and published:
             raise InputError("The published protocol takes no truth file.")
         history, claims = self._knowledge()
+        if published or method == "discrete":
+            claims = or_mined(history, claims)
         if published:
             from lotcause.inference.discrete import published_protocol
 

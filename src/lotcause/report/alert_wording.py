@@ -35,6 +35,8 @@ def incident(group: Group, review: Review) -> Incident:
     conditions = history.values.iloc[[lead.row]].filter(plant.conditions).iloc[0].dropna()
     value = history.column(lead.column).iloc[lead.row]
     sentences = [_what_happened(lead, review), _why(blamed, review)]
+    if blamed.blame.rule:
+        sentences.append(f"The driver is: {blamed.blame.rule}.")
     if others := {found.column: None for found in group.findings if found.column != lead.column}:
         sentences.append(f"Also moved: {', '.join(others)}.")
     spoiled = dict.fromkeys(

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lotcause.inference.arrays import Mask
-from lotcause.inference.network import Network
-from lotcause.inference.related import disturbed_alike, suspects
+from lotcause.inference.related import same_trouble, suspects
 from lotcause.inference.tracing import Tracer
 from lotcause.report.defect import Defect
 from lotcause.report.ledger import FAILED, PASSED, UNTESTED, Ledger
@@ -33,14 +32,20 @@ def containment_section(
 ) -> Section:
     """`siblings` holds the batches made from each parent. `tracer` is only called at need."""
     wanted, found = scope & (np.arange(len(scope)) != row), {}
+    ruled: set[str | None] = set()
     for defect in defects:
         for title, cause, twins in _suspects(defect):
-            source = row - cause.batches_earlier
-            alike = _disturbed(tracer().network, twins, source)
-            if defect.settled(cause.name):  # the network may not have seen it as disturbed
-                alike |= _as_far_out(ledger, source, cause.name, defect.quality)
-            hit = np.pad(alike, (cause.batches_earlier, 0))[: len(scope)]
-            found[title] = _group(ledger, row, title, wanted & hit, cause)
+            ids = tracer().history.values.index  # with no `time`, it has an order of its own
+            alike = same_trouble(
+                tracer(), defect.quality, cause, twins, int((ids == ledger.ids[row]).argmax())
+            )
+            hit, late = among(ledger.ids, ids[alike]), cause.batches_earlier
+            if defect.settled(cause.name) and not cause.rule:  # it may not have looked disturbed
+                far = _as_far_out(ledger, row - late, cause.name, defect.quality)
+                hit |= np.pad(far, (late, 0))[: len(scope)]
+            if not (cause.together_with and cause.rule in ruled):
+                found[title] = _group(ledger, row, title, wanted & hit, cause)
+            ruled.add(cause.rule)
     groups = list(found.values())
     for parent, children in siblings.items():
         alike = among(ledger.ids, children)
@@ -62,15 +67,10 @@ def _suspects(defect: Defect) -> Iterator[tuple[str, Cause, list[str]]]:
         ]
         if standing and standing[0].name != UNEXPLAINED:
             title = f"The same trouble in {' or '.join(c.name for c in standing)}"
+            if standing[0].rule and standing[0].basis != "excursion":
+                title = f"Where {standing[0].rule}"
             found = explained or defect.settled(standing[0].name)
             yield title + ("" if found else " (only a lead)"), standing[0], [c.name for c in twins]
-
-
-def _disturbed(network: Network, twins: Sequence[str], row: int) -> Mask:
-    """Only one of some twins carries their disturbance, and it need not be the one to blame."""
-    nodes = [node for node, variable in enumerate(network.variables) if variable.name in twins]
-    masks = (disturbed_alike(network, node, row) for node in nodes)
-    return np.any([np.zeros(len(network.good), bool), *masks], axis=0)
 
 
 def _as_far_out(ledger: Ledger, row: int, name: str, quality: str) -> Mask:

@@ -1,5 +1,6 @@
 """One defect of a batch: its result, and each cause with its evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -8,11 +9,13 @@ import pandas as pd
 from lotcause.inference.evidence import known
 from lotcause.inference.knowledge import Opinion
 from lotcause.report.comparison_figures import Comparison
-from lotcause.report.explanation import WORTH_A_PARAGRAPH, cause_sentences, observation
+from lotcause.report.drivers import driver_figure
+from lotcause.report.explanation import cause_sentences, deserves_a_paragraph, observation
 from lotcause.report.findings import Findings
 from lotcause.report.ledger import Ledger
 from lotcause.report.page import Section
 from lotcause.schema.diagnosis import Cause, Diagnosis, describe_conditions
+from lotcause.schema.drivers import JOINED_BY, Driver
 from lotcause.schema.names import compound_key
 from lotcause.schema.ontology import UNEXPLAINED
 
@@ -78,16 +81,22 @@ def _cause(edge: dict[Any, Any], opinions: dict[str, Opinion]) -> Cause:
     given = {f.name: edge[f.name] for f in fields(Cause) if edge.get(f.name) is not None}
     given |= {"claims_for": said.claims_for, "claims_against": said.claims_against}
     given["path"] = tuple(edge["path"].split(" -> ")) if edge["path"] else ()
+    together = edge["together_with"]
+    given["together_with"] = tuple(together.split(JOINED_BY)) if together else ()
     return Cause(**given | ({"value": edge["category"]} if edge["category"] else {}))
 
 
-def defect_section(ledger: Ledger, row: int, defect: Defect) -> Section:
+def defect_section(ledger: Ledger, row: int, defect: Defect, drivers: Sequence[Driver]) -> Section:
     alike, conditions = ledger.like(row, defect.quality)
     main = [
         cause
         for cause in defect.causes
-        if cause.probability >= WORTH_A_PARAGRAPH or defect.settled(cause.name) is not None
+        if (defect.diagnosis and deserves_a_paragraph(cause, defect.diagnosis))
+        or defect.settled(cause.name) is not None
     ]
+    # Causes that act together share one plot.
+    plotted = {_driver_of(cause, defect, drivers): cause.name for cause in reversed(main)}
+    plots = {name: driver for driver, name in plotted.items() if driver}
     result = Comparison(ledger, row, defect.quality, defect.quality, alike)
     units = ledger.units
     context = {
@@ -101,7 +110,7 @@ def defect_section(ledger: Ledger, row: int, defect: Defect) -> Section:
         "figures_of_result": [] if defect.state == "fail" else result.figures(),
         "steps": {n: s.name for s in ledger.plant.steps for n in (*s.settings, *s.readings)},
         "main": [
-            _evidence(ledger, row, defect, cause, drawn=place < _MOST_DRAWN)
+            _evidence(ledger, row, defect, cause, plots.get(cause.name), drawn=place < _MOST_DRAWN)
             for place, cause in enumerate(main)
         ],
         "lesser": [
@@ -114,8 +123,18 @@ def defect_section(ledger: Ledger, row: int, defect: Defect) -> Section:
     return Section(defect.title, "defect.html", context)
 
 
+def _driver_of(cause: Cause, defect: Defect, drivers: Sequence[Driver]) -> Driver | None:
+    """A cause names its own lot alone, where the driver lists them all."""
+    if not cause.rule or cause.basis == "excursion":
+        return None
+    own = [driver for driver in drivers if driver.quality == defect.quality]
+    same = [driver for driver in own if driver.rule == cause.rule]
+    lots = [d for d in own if d.breakdown.shape == "bars" and d.parameters == (cause.name,)]
+    return next(iter(same or lots), None)
+
+
 def _evidence(
-    ledger: Ledger, row: int, defect: Defect, cause: Cause, *, drawn: bool
+    ledger: Ledger, row: int, defect: Defect, cause: Cause, driver: Driver | None, *, drawn: bool
 ) -> dict[str, Any]:
     source, recorded = max(0, row - cause.batches_earlier), cause.name != UNEXPLAINED
     written = ledger.written(source, cause.name)
@@ -127,12 +146,14 @@ def _evidence(
     if cause.rank and cause.name in ledger.plant.cap and pd.notna(value) and value != cause.value:
         sentences.insert(1, f"That is its capped value: {written} was recorded.")
     figures = []
-    if drawn and recorded:
+    if drawn and recorded and not (cause.rule and (cause.basis == "lot" or cause.value is None)):
         label = "That batch" if cause.batches_earlier else "This batch"
         alike = ledger.like(source, defect.quality)[0]
         expected = [end for end in (cause.expected_low, cause.expected_high) if end is not None]
         comparison = Comparison(ledger, source, cause.name, defect.quality, alike, label)
-        figures = comparison.figures(expected)
+        figures = comparison.figures([] if cause.basis == "region" else expected)
+    if drawn and driver:
+        figures.append(driver_figure(driver, f"Where {driver.rule}"))
     # With a late effect, it is not stored which batch the steps between were made in.
     path = [
         (name, "" if source != row and name != defect.quality else ledger.written(row, name))

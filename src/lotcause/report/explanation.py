@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from lotcause.report.driver_wording import rate
 from lotcause.report.wording import number
 from lotcause.schema.claims import Claim
 from lotcause.schema.diagnosis import Cause, Diagnosis, describe_conditions
@@ -29,8 +30,9 @@ def explain(diagnosis: Diagnosis, units: Units) -> list[str]:
     lines += _scatter(diagnosis)
     lesser = []
     for cause in diagnosis.causes:
-        if cause.probability >= WORTH_A_PARAGRAPH or cause.claims_against:
-            lines.append(f"  {cause.rank}. {cause.name}: {cause.probability:.0%} likely")
+        if deserves_a_paragraph(cause, diagnosis) or cause.claims_against:
+            lead = ", only a lead" if is_a_lead(cause, diagnosis) else ""
+            lines.append(f"  {cause.rank}. {cause.name}: {cause.probability:.0%} likely{lead}")
             lines += [f"     {line}" for line in _evidence(cause, diagnosis, units)]
         elif cause.share and cause.share >= _WORTH_A_MENTION:
             lesser.append(f"{cause.name} {cause.share:.0%}")
@@ -45,12 +47,27 @@ def explain(diagnosis: Diagnosis, units: Units) -> list[str]:
     return lines
 
 
+def deserves_a_paragraph(cause: Cause, found: Diagnosis) -> bool:
+    return cause.probability >= WORTH_A_PARAGRAPH or is_a_lead(cause, found)
+
+
+def is_a_lead(cause: Cause, found: Diagnosis) -> bool:
+    """A rule that holds for a defect which is not explained."""
+    is_ruled = cause.rule and cause.basis in ("region", "lot")
+    return bool(is_ruled) and found.verdict != "explained" and cause.probability >= _WORTH_A_MENTION
+
+
 def defect_rows(diagnoses: Sequence[Diagnosis], units: Units) -> Rows:
     """A line for each defect. A cause is named only where the verdict stands behind it."""
     rows = []
     for found in diagnoses:
         cause = found.causes[0]
-        named = (_group_name(found, cause), cause.probability, observation(cause, units))
+        evidence = cause.rule if cause.basis in ("region", "lot") else None
+        named = (
+            _group_name(found, cause),
+            cause.probability,
+            evidence or observation(cause, units),
+        )
         rows.append(
             (
                 *(found.batch, found.quality, found.state, found.verdict),
@@ -79,7 +96,8 @@ def tally(diagnoses: Sequence[Diagnosis]) -> str:
 def _headline(found: Diagnosis, units: Units) -> str:
     opening = f"Batch {found.batch}: {found.quality}"
     if found.value is None:
-        return f"{opening} {'failed' if found.state == 'fail' else 'passed'}."
+        code = f" ({found.code})" if found.code else ""
+        return f"{opening} {'failed' if found.state == 'fail' else 'passed'}{code}."
     side, limit = ("lower", found.lower) if found.state == "low" else ("upper", found.upper)
     measured = f"{opening} is {amount(found.value, units.get(found.quality))}"
     judged = "in specification"
@@ -116,6 +134,7 @@ def _evidence(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
 
 def cause_sentences(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
     lines = [] if cause.name == UNEXPLAINED else [f"It was {observation(cause, units)}."]
+    lines += rule_sentences(cause)
     if cause.lasting:
         lines.append("It had been off for many batches, not in this one alone.")
     if cause.name != UNEXPLAINED and not cause.path and not cause.claims_for:
@@ -129,6 +148,22 @@ def cause_sentences(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
     return lines
 
 
+def rule_sentences(cause: Cause) -> list[str]:
+    """An excursion's own size says enough."""
+    if not cause.rule or cause.basis == "excursion":
+        return []
+    assert cause.rate is not None and cause.rate_elsewhere is not None and cause.rule_batches
+    lines = [
+        f"Where {cause.rule}, {rate(cause.rate)} of {counted(cause.rule_batches, 'batch')} had "
+        f"this defect, against {rate(cause.rate_elsewhere)} elsewhere."
+    ]
+    if cause.standing == "lead":
+        lines.append("That is not confirmed on batches kept out of the search.")
+    if cause.together_with:
+        lines.append(f"It does that harm only together with {' and '.join(cause.together_with)}.")
+    return lines
+
+
 def _claim(claim: Claim) -> str:
     if claim.is_verdict:
         return f"{claim.source}'s claim, {claim.status} for this batch"
@@ -137,14 +172,16 @@ def _claim(claim: Claim) -> str:
 
 def observation(cause: Cause, units: Units) -> str:
     if cause.value is None:
-        return "not recorded; judged by its effects"
+        return "blank" if cause.basis == "region" else "not recorded; judged by its effects"
     if isinstance(cause.value, str):
         usual = cause.expected_category
-        return cause.value + (f", usually {usual}" if usual not in (None, cause.value) else "")
+        return cause.value + (
+            f", usually {usual}" if usual not in (None, cause.value) and not cause.rule else ""
+        )
     seen = amount(cause.value, units.get(cause.name))
     if cause.batches_earlier:
         seen += f" {counted(cause.batches_earlier, 'batch')} earlier"
-    if cause.expected_low is None or cause.expected_high is None:
+    if cause.expected_low is None or cause.expected_high is None or cause.basis == "region":
         return seen
     low, high = cause.expected_low, cause.expected_high
     digits = next((n for n in (4, 5) if number(low, n - 1) != number(high, n - 1)), 6)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lotcause.inference.arrays import Mask
-from lotcause.inference.like_batches import ENOUGH_TO_COMPARE, Classes, classify
 from lotcause.inference.derivation import in_order_of_time, with_derived
+from lotcause.inference.like_batches import ENOUGH_TO_COMPARE, Classes, classify
 from lotcause.report.explanation import amount
 from lotcause.report.page import cell
 from lotcause.schema.batches import DEFECT_STATES, BatchTable

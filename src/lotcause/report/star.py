@@ -8,6 +8,7 @@ from lotcause.schema import ontology as o
 from lotcause.schema.batches import DEFECT_STATES
 from lotcause.schema.graph import Graph, key_columns, table_name
 from lotcause.schema.ontology.charts import LIMITS_OF_PARAMETER, LIMITS_OF_QUALITY
+from lotcause.schema.ontology.drivers import DRIVER, INVOLVES, RAISES
 
 Star = dict[str, pd.DataFrame]
 
@@ -32,6 +33,8 @@ def star_schema(graph: Graph) -> Star:
         "batches": _batches(read),
         "results": results,
         "causes": _causes(read, results),
+        "drivers": read.table(DRIVER, "driver").drop(columns="breakdown"),
+        "driver_parameters": read.table(INVOLVES, "driver", "parameter"),
         "claims": _claims(read),
         "parameters": _parameters(read),
         "qualities": read.table(o.QUALITY, "quality"),
@@ -48,7 +51,7 @@ def star_schema(graph: Graph) -> Star:
         "runs": read.table(o.RUN, "run"),
     }
     # These add nothing to the columns of other tables, and packed values are no use in one.
-    covered = {o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER}
+    covered = {o.NEXT, o.EQUIPMENT, o.BLAMES, o.ABOUT_QUALITY, o.ABOUT_PARAMETER, RAISES}
     covered |= {o.HAS_TEST, o.LIMITS, o.SAMPLES, o.NETWORK, LIMITS_OF_PARAMETER, LIMITS_OF_QUALITY}
     for kind in (kind for kind in read.unused if kind not in covered):
         tables[re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", table_name(kind)).lower()] = graph[kind]

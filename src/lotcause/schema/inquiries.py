@@ -26,7 +26,7 @@ class WhatIf:
 class Change:
     """A difference between the selected batches (`after`) and those compared with (`before`)."""
 
-    what: Literal["defect rate", "cause", "parameter", "mix"]
+    what: Literal["defect rate", "cause", "parameter", "mix", "driver"]
     name: str
     quality: str | None
     before: float

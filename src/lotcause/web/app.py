@@ -19,6 +19,7 @@ from lotcause.web.views import (
     charts,
     claims,
     data,
+    drivers,
     graph,
     models,
     overview,
@@ -33,6 +34,7 @@ NAVIGATION = {
     "Explain": {
         "Overview": overview.views,
         "Batches": batches.views,
+        "Drivers": drivers.views,
         "Claims": claims.views,
         "Graph": graph.views,
     },

@@ -9,6 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from lotcause.improve.recipes import remarks
+from lotcause.improve.recipes.hazards import Hazards
 from lotcause.improve.recipes.inputs import Inputs, gather_inputs
 from lotcause.improve.recipes.levers import usual_value
 from lotcause.improve.recipes.merit import Merit
@@ -20,6 +21,7 @@ from lotcause.improve.recipes.trial import Trial
 from lotcause.improve.recipes.windows import affordable_scatter, window
 from lotcause.inference.arrays import Floats
 from lotcause.inference.derivation import in_order_of_time
+from lotcause.inference.drivers.features import Features
 from lotcause.learn.arrays import sample
 from lotcause.learn.support import unseen_values
 from lotcause.schema.batches import BatchTable
@@ -33,7 +35,10 @@ _MOST_DRAWN = 600
 log = logging.getLogger(__name__)
 
 
-def optimise(history: BatchTable, goals: Goals, top: int | None = None) -> Advice:
+def optimise(
+    history: BatchTable, goals: Goals, top: int | None = None, features: Features | None = None
+) -> Advice:
+    """`features` holds the drivers of the plant, which recipes keep out of."""
     # The matrices are small, and one thread adds them up in the same order on any machine.
     with threadpool_limits(1):
         product = choose_product(in_order_of_time(history), goals)
@@ -43,23 +48,24 @@ def optimise(history: BatchTable, goals: Goals, top: int | None = None) -> Advic
         log.info("Telling incoming material from what follows the settings")
         inputs = gather_inputs(product, goals.fixed)
         advice = replace(advice, notes=remarks.on_product(product))
-        return _advise(_with_today(advice, inputs), inputs, top)
+        return _advise(_with_today(advice, inputs), inputs, Hazards(features, inputs), top)
 
 
-def _advise(advice: Advice, inputs: Inputs, top: int | None) -> Advice:
+def _advise(advice: Advice, inputs: Inputs, hazards: Hazards, top: int | None) -> Advice:
     goals, batches = advice.goals, inputs.batches
     responses: dict[str, Response] = {}
     for quality in batches.plant.qualities:
         if quality.name in goals.names or quality.name in _others(inputs, goals):
             log.info("Learning how %s responds", quality.name)
-            if response := fit_response(inputs, quality):
+            if response := fit_response(inputs, quality, hazards.inside(quality.name)):
                 responses[quality.name] = response
             elif quality.name in goals.names:
                 return replace(advice, statement=remarks.no_response(inputs, quality.name))
     if still := [name for name in goals.directions if name not in (*responses, *inputs.values)]:
         return replace(advice, statement=remarks.never_varied(still[0]))
     wanted = [name for name in responses if name in goals.names]
-    stuck = {name: responses[name].share for name in wanted if not responses[name].trust}
+    movable = {name for name in wanted if name in goals.targets and hazards.settings(name)}
+    stuck = {n: responses[n].share for n in wanted if not (responses[n].trust or n in movable)}
     if stuck and (stuck.keys() >= set(wanted) or stuck.keys() & goals.directions.keys()):
         return replace(advice, verdict="not predictable", statement=remarks.unpredictable(stuck))
     advice = replace(advice, verdict="out of reach")
@@ -67,9 +73,10 @@ def _advise(advice: Advice, inputs: Inputs, top: int | None) -> Advice:
         return replace(advice, statement=remarks.outside_the_data(unseen))
 
     matter = {*goals.directions, *(name for each in responses.values() for name in each.inputs)}
+    matter.update(*map(hazards.settings, responses))
     space = Space(inputs, goals, matter)
     log.info("Searching the settings")
-    found = _search(inputs, responses, space, advice, top)
+    found = _search(inputs, responses, space, hazards, advice, top)
     if not found:
         return replace(advice, statement=remarks.outside_the_data())
     prescribed = [name for name in batches.plant.settings if name in (*space.names, *goals.fixed)]
@@ -81,18 +88,26 @@ def _advise(advice: Advice, inputs: Inputs, top: int | None) -> Advice:
         return replace(advice, statement=remarks.out_of_reach(missed, best))
     advice = replace(advice, verdict="found", recipes=found)
     notes = [*advice.notes, *remarks.on_recipes(advice, inputs, space, stuck)]
+    notes += remarks.on_drivers(
+        [own.driver for own in hazards.findings if own.driver.quality in responses]
+    )
     return replace(advice, statement=remarks.summary(advice), notes=notes)
 
 
 def _search(
-    inputs: Inputs, responses: dict[str, Response], space: Space, advice: Advice, top: int | None
+    inputs: Inputs,
+    responses: dict[str, Response],
+    space: Space,
+    hazards: Hazards,
+    advice: Advice,
+    top: int | None,
 ) -> list[Recipe]:
     goals = advice.goals
     units = {n: float(inputs.batches.column(n)[inputs.own].std()) or 1.0 for n in goals.directions}
-    trial = Trial(inputs, responses, goals, space, _SCENARIOS_TO_SEARCH)
+    trial = Trial(inputs, responses, goals, space, hazards, _SCENARIOS_TO_SEARCH)
     merit = Merit(trial, units, advice.others_in_spec_today)
     # Fresh scenarios, since the search has favoured whatever did well in its own.
-    judge = Trial(inputs, responses, goals, space, _SCENARIOS_TO_JUDGE)
+    judge = Trial(inputs, responses, goals, space, hazards, _SCENARIOS_TO_JUDGE)
 
     def gains(recipe: Recipe) -> list[float]:
         raised = [sign * recipe.outcome(name) for name, sign in goals.directions.items()]

@@ -9,6 +9,7 @@ from lotcause.improve.recipes.merit import SLIP
 from lotcause.improve.recipes.product import Product
 from lotcause.improve.recipes.response import FEWEST_RESULTS
 from lotcause.improve.recipes.space import Space
+from lotcause.schema.drivers import Driver
 from lotcause.schema.names import counted, listing, quoted
 from lotcause.schema.recipes import Advice, Recipe
 
@@ -108,6 +109,15 @@ def on_recipes(
             f"Recipe 1 takes {listing(edge)} to the edge of past practice. Use --fix or --bound "
             "for whatever is not free to move."
         )
+
+
+def on_drivers(drivers: Sequence[Driver]) -> Iterator[str]:
+    for driver in drivers:
+        if driver.rank:
+            yield (
+                f"{driver.rate:.0%} of batches fail {quoted(driver.quality)} where {driver.rule}. "
+                "The chances and windows allow for that."
+            )
 
 
 def _on_chances(advice: Advice) -> Iterator[str]:

@@ -10,7 +10,7 @@ from lotcause.improve.recipes.fitting import Fitter, judge, least_noise
 from lotcause.improve.recipes.inputs import Inputs, tamed
 from lotcause.improve.recipes.surface import Surface
 from lotcause.improve.recipes.terms import Values
-from lotcause.inference.arrays import Floats
+from lotcause.inference.arrays import Floats, Mask
 from lotcause.inference.regression import PassOrFail, regress, robust_scale
 from lotcause.schema.plant import Quality
 
@@ -68,7 +68,7 @@ class Response:
         return np.exp(results.clip(max=700)) if self.logged else results
 
 
-def fit_response(inputs: Inputs, quality: Quality) -> Response | None:
+def fit_response(inputs: Inputs, quality: Quality, left_out: Mask) -> Response | None:
     """None if the product has too few results, or all are the same."""
     results = inputs.batches.results(quality)
     failed = results["state"].eq("fail").where(results["state"].notna())
@@ -77,6 +77,15 @@ def fit_response(inputs: Inputs, quality: Quality) -> Response | None:
     rows = np.flatnonzero(np.isfinite(measured))
     if inputs.own[rows].sum() < FEWEST_RESULTS or np.ptp(measured[rows]) == 0:
         return None
+    steady, below = (
+        Surface([], np.zeros(0), np.zeros((0, 0)), 1.0, np.zeros(0)),
+        expit(_MISSES) * 0.99 + 0.005,
+    )
+    if (inputs.own & ~left_out)[rows].sum() >= FEWEST_RESULTS:
+        rows = rows[~left_out[rows]]
+    if quality.bad and not measured[rows].any():
+        odds = replace(steady, intercept=logit(0.5 / (len(rows) + 1)))
+        return Response(odds, steady, 1.0, below, False, 0.0, 0.0, {})
     fitter = Fitter(inputs, rows, measured[rows])
     response, weights, logged = measured[rows], np.ones(len(rows)), False
     if not quality.bad:
@@ -90,10 +99,8 @@ def fit_response(inputs: Inputs, quality: Quality) -> Response | None:
     usual |= {
         name: inputs.usual[name][inputs.recent[-1]] for name in usual if name in inputs.levels
     }
-    steady = Surface([], np.zeros(0), np.zeros((0, 0)), 1.0, np.zeros(0))
     if quality.bad:
         odds = _as_log_odds(surface, predicted, response[tested])
-        below = expit(_MISSES) * 0.99 + 0.005
         return Response(odds, steady, 1.0, below, False, share, trust, usual)
 
     fitted = response - surface(fitter.values)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from lotcause.improve.recipes.hazards import Hazards
 from lotcause.improve.recipes.inputs import CLASS, TIME, Inputs
 from lotcause.improve.recipes.response import Response
 from lotcause.improve.recipes.space import Space
@@ -35,6 +36,7 @@ class Trial:
         responses: Mapping[str, Response],
         goals: Goals,
         space: Space,
+        hazards: Hazards,
         scenarios: int,
     ) -> None:
         self.responses, self.goals, self.space = responses, goals, space
@@ -42,6 +44,7 @@ class Trial:
         # Stratified, and in mirrored pairs, so that a few scenarios do not tilt the search.
         half = scenarios // 2
         rows = np.tile(inputs.recent[np.linspace(0, len(inputs.recent) - 1, half).astype(int)], 2)
+        self._hazards, self._rows = hazards, rows
         self._ranks = rng.permutation((np.arange(scenarios) + 0.5) / scenarios)
 
         def normal(count: int) -> Floats:
@@ -106,7 +109,9 @@ class Trial:
             centre, spread = response.expect(values, self._draws[name])
             scenes[name] = centre + blank, spread + blank
         outlook = Outlook(blank + 1, blank + 1, scenes)
+        settings = {name: values[name] for name in self.space.names}
         for name, (low, high) in self._limits.items():
             joint = outlook.chance if name in self.goals.targets else outlook.others_in_spec
             joint *= self.chance_between(name, low, high, outlook)
+            joint *= self._hazards.spared(name, self._rows, settings)
         return Outlook(outlook.chance.mean(axis=1), outlook.others_in_spec.mean(axis=1), scenes)

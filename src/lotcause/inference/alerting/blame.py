@@ -22,6 +22,8 @@ class Blame:
     probability: float | None = None
     unrecorded: bool = False
     """The recorded parameters clearly do not account for it."""
+    rule: str | None = None
+    """The region or lot that it comes from."""
 
 
 def blame(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
@@ -32,6 +34,8 @@ def blame(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
     usual, moved = (rows[np.isfinite(values[rows])] for rows in (usual, moved))
     if len(usual) < _FEWEST_TO_COMPARE or not len(moved):
         return Blame()
+    if by_rule := _by_rule(network, name, moved, usual):
+        return by_rule
     rows, count = np.concatenate([usual, moved]), len(usual)
     inputs, classes = network.values[:, rows], network.classes.of_batch[rows]
     residuals = np.zeros_like(inputs)
@@ -63,6 +67,22 @@ def blame(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
         return Blame(unrecorded=True)
     causes = sorted({names[place] for place in np.flatnonzero(leaders == most)})
     return Blame(tuple(causes), share=round(min(float(shares[most]), 1), 2))
+
+
+def _by_rule(network: Network, name: str, moved: Indices, usual: Indices) -> Blame | None:
+    """The driver whose batches hold most of a move in a quality, or in what it disturbs."""
+    values = _node(network, name)[2]
+    assert values is not None
+    deviations = values[moved] - values[usual].mean()
+    for finding in network.findings:
+        if finding.is_a_hazard and name in (finding.driver.quality, finding.driver.through):
+            inside = np.isin(moved, finding.struck)
+            share = float(deviations[inside].sum() / (deviations.sum() or np.inf))
+            is_new = inside.mean() > 2 * np.isin(usual, finding.struck).mean()
+            if share >= _MAIN_SHARE and is_new:
+                cause = max(finding.blame, key=lambda own: finding.blame[own].mean())
+                return Blame((cause,), round(min(share, 1), 2), rule=finding.driver.rule)
+    return None
 
 
 def upstream(network: Network, name: str) -> set[str]:

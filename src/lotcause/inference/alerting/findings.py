@@ -1,7 +1,7 @@
 """What a load's new points and defects show, before they are grouped into alerts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from lotcause.inference.alerting.chosen import ChosenCharts, Signal
 from lotcause.inference.alerting.news import News, is_placed
 from lotcause.inference.arrays import Indices, Mask
 from lotcause.inference.effects import ORDINARY
-from lotcause.inference.network import Network
+from lotcause.inference.tracing import Tracer
 from lotcause.schema.alerts import Incident, WatchedColumn
 from lotcause.schema.batches import BatchTable, among
 from lotcause.schema.charts import Limits
@@ -43,18 +43,21 @@ class Finding:
 
 
 class Review:
-    """One look at the plant, after a load. `history` and `network` are in the same order."""
+    """One look at the plant, after a load. `history` is in order of time, or else of arrival."""
 
     def __init__(
         self,
         before: BatchTable,
         history: BatchTable,
-        network: Network,
+        tracer: Tracer,
         frozen: Mapping[str, WatchedColumn],
         earlier: Sequence[Incident],
         chosen: Sequence[Limits] = (),
     ) -> None:
+        network = tracer.network
         self.history, self.network, self._news = history, network, News(before, history)
+        self._in_network = rows = tracer.history.values.index.get_indexer(history.values.index)
+        classes = replace(network.classes, of_batch=network.classes.of_batch[rows])
         self.placed = is_placed(history)
         calm = ~among(history.values.index, [b for told in earlier for b in told.batches])
         self._unsolved = {b for told in earlier if not told.alert.cause for b in told.batches}
@@ -64,8 +67,8 @@ class Review:
         self._new = {name: self._news.values(name) for name in (*own, *self._chosen.columns)}
         self._usual = {n: calm & _settled(history.column(n), new) for n, new in self._new.items()}
         for name in own:
-            column = Column(history, network.classes, name, self.placed)
-            if found := column.frozen(frozen.get(name), self._usual[name], network.good):
+            column = Column(history, classes, name, self.placed)
+            if found := column.frozen(frozen.get(name), self._usual[name], network.good[rows]):
                 self.frozen[name], self.charts[name] = found, column.chart(found)
 
     def findings(self, diagnoses: Sequence[Diagnosis]) -> list[Finding]:
@@ -114,7 +117,7 @@ class Review:
 
     def _unharmed(self) -> Mask:
         """The batches that were tested and came out as usual. A wild value there is a bystander."""
-        unharmed = self.network.good.copy()
+        unharmed = self.network.good[self._in_network]
         for quality in self.history.plant.qualities:
             unharmed &= self.history.column(quality.name).notna().to_numpy()
             if chart := self.charts.get(quality.name):
@@ -133,7 +136,9 @@ class Review:
 
     def _blame(self, name: str, rows: Indices) -> Blame:
         usual = np.flatnonzero((self._usual[name] & self.placed)[: rows[0]])
-        return blame(self.network, name, rows, usual[-_COMPARED_WITH:])
+        return blame(
+            self.network, name, *(self._in_network[own] for own in (rows, usual[-_COMPARED_WITH:]))
+        )
 
 
 def _settled(column: pd.Series, new: Mask) -> Mask:
@@ -147,5 +152,6 @@ def _defect(found: Diagnosis, row: int) -> Finding:
     if found.verdict == "explained":
         causes = sorted(cause.name for cause in found.causes if cause.group == first.group)
         share = None if first.share is None else min(first.share, 1)
-        blamed = Blame(tuple(causes), share, first.probability)
+        rule = first.rule if first.basis in ("region", "lot") else None
+        blamed = Blame(tuple(causes), share, first.probability, rule=rule)
     return Finding("defect", found.quality, found.state, row, np.array([row]), blamed, found)

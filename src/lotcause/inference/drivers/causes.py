@@ -1,7 +1,7 @@
 """Lets the drivers that hold for a defect compete with the network's causes, in one ranking."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -68,6 +68,7 @@ class DriverCauses:
             fired = finding.fired[place]
             for name, taken in finding.displaces.items() if finding.is_established else ():
                 probability[self._places[name]] *= 1 - taken[place]
+                weighed.share[self._places[name]] *= 1 - taken[place]
             parts = np.array([own[place] for own in finding.blame.values()])
             trust = _ESTABLISHED if finding.is_established else _LEAD
             odds = np.exp(lift[nodes])
@@ -82,6 +83,7 @@ class DriverCauses:
                 into[node] = max(into[node], chance)
             if finding.is_established:
                 probability[-1] *= 1 - fired * min(parts.sum(), 1)
+                weighed.share[-1] *= 1 - fired * min(parts.sum(), 1) * (not finding.graded)
                 for other, name in finding.stand_ins.items():
                     if finding.blame[other][place] > _TWINS:
                         weighed.twin_of[self._places[other]] = weighed.twin_of[self._places[name]]
@@ -136,14 +138,3 @@ def own_rule(features: Features, finding: Finding, row: int) -> Rule:
         return finding.rule
     own = factor.blends.get(code := factor.codes[row], [factor.levels[code]])
     return (replace(term, levels=tuple(lot for lot in own if lot in term.levels)),)
-
-
-def holding_for(findings: Sequence[Finding], quality: str, name: str, row: int) -> list[Finding]:
-    """Those that put one batch's defect down to a parameter's own value."""
-    return [
-        finding
-        for finding in findings
-        if finding.driver.quality == quality
-        and name in (*finding.driver.parameters, *finding.stand_ins)
-        and row in finding.struck
-    ]

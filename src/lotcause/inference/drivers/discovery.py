@@ -1,4 +1,4 @@
-"""Builds the set of rules that accounts for a study's events, and confirms them on held-out batches.
+"""Finds the rules that account for a study's events, and confirms them on held-out batches.
 
 A rule's net evidence is a log e-value, weighted by its prior. Those that are kept pass the e-BH
 procedure (Wang and Ramdas, 2022), which holds down false discoveries under any dependence.
@@ -129,7 +129,9 @@ def _proposals(study: Study, model: NoisyOr, aside: Mask | None) -> list[Rule]:
         search = Search(study, risk, aside)
         proposed += search.proposals()
         if aside is not None:
-            scored = [(gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)]
+            scored = [
+                (gain - cost(study.features, rule), rule) for gain, rule in spells(study, risk)
+            ]
             scored.sort(key=lambda pair: -pair[0])
             proposed += [rule for score, rule in scored[:2] if score > _LENIENT]
             proposed += blended_lots(study, risk)
@@ -152,7 +154,9 @@ def _best_rule(
         return study.evidence(rule, others) - cost(study.features, rule)
 
     best = None
-    for rule in [own for own in proposed if _strikes(study, own) and gain(own) > to_beat][:_MOST_WEIGHED]:
+    for rule in [own for own in proposed if _strikes(study, own) and gain(own) > to_beat][
+        :_MOST_WEIGHED
+    ]:
         if gain(rule) <= needed:
             continue
         # Two causes that each suffice can pass for one rule, until they are tried apart.
@@ -175,7 +179,7 @@ def _best_rule(
 
 def _strikes(study: Study, rule: Rule) -> bool:
     held = study.holds(rule)
-    return np.count_nonzero(held & study.events) > study.least_rate * np.count_nonzero(held)
+    return bool(study.events[held].sum() > study.least_rate * held.sum())
 
 
 def _parts(study: Study, rule: Rule, model: NoisyOr) -> list[Rule]:
@@ -250,7 +254,7 @@ def _match(study: Study, rule: Rule, others: Sequence[Rule]) -> Rule | None:
     def overlap(other: Rule) -> float:
         theirs = study.holds(other)
         both, one = held & theirs & study.events, (held | theirs) & study.events
-        return np.count_nonzero(both) / max(np.count_nonzero(one), 1)
+        return int(both.sum()) / max(int(one.sum()), 1)
 
     best = max(others, key=overlap, default=None)
     return best if best and overlap(best) >= _SAME_RULE else None

@@ -54,6 +54,9 @@ def explained(
         )
         symptom = through[0] if through else None
         finding = as_finding(defects, each, rows, fired, _basis(features, each.rule), symptom)
+        own = finding.driver
+        chance = max(own.rate - own.rate_elsewhere, 0) / max(1 - own.rate_elsewhere, 1e-9)
+        finding = replace(finding, chance=chance)
         others = fit_noisy_or(study.events, without(masks, place))
         finding = _blamed(features, finding, blame.stand_ins(study, each, others))
         if defects.are_measured:

@@ -26,6 +26,8 @@ class Finding:
     """Those in `blame` that would serve as well as one of the rule's own, each with that one."""
     displaces: dict[str, Floats] = field(default_factory=dict)
     """For each of `struck`, how far it takes the place of a cause that the network names."""
+    chance: float = 0.0
+    """How often it strikes where it holds."""
     shift: float = 0.0
     """How far it moves a measured quality where it strikes, on the network's scale."""
     graded: bool = False
@@ -34,6 +36,11 @@ class Finding:
     @property
     def is_established(self) -> bool:
         return self.driver.standing == "established"
+
+    @property
+    def is_a_hazard(self) -> bool:
+        """Whether it does harm of its own, which the network's links do not describe."""
+        return self.is_established and bool(self.chance)
 
 
 @dataclass(frozen=True)

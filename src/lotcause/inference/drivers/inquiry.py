@@ -1,8 +1,8 @@
 """Finds the drivers of every kind of defect in a history.
 
 The defects that the network accounts for are set aside before regions and lots are looked for, so
-that a symptom is not taken for one. Each parameter that keeps being disturbed is then asked about in
-its turn.
+that a symptom is not taken for one. Each parameter that keeps being disturbed is then asked about
+in its turn.
 """
 
 import logging
@@ -44,7 +44,7 @@ def with_drivers(
     history: BatchTable, network: Network, knowledge: Knowledge, chosen: Mask | None = None
 ) -> Network:
     """With those of the `chosen` batches, or of all."""
-    features, findings, doubts = Features(history, network), [], []
+    features, findings, doubts = Features(history, network), list[Finding](), list[Doubt]()
     for quality in history.plant.qualities:
         if quality.name not in network.outcomes or not features.parameters:
             continue

@@ -61,7 +61,7 @@ def lot_columns(study: Study, model: NoisyOr) -> list[str]:
 
 
 def bad_lots(study: Study, name: str, model: NoisyOr, *, graded: bool = False) -> BadLots | None:
-    """`graded` says that near misses count as events, so that a clean batch truly clears its lot."""
+    """`graded` says that near misses count as events, so that a good batch clears its lot."""
     factor = study.features.factor(name)
     codes = factor.codes[study.rows]
     single = (codes >= 0) & ~np.isin(codes, list(factor.blends))

@@ -1,7 +1,7 @@
 """Lots that each move a measured result a little: a one-way random effects model.
 
-result = class mean + lot effect + noise, both normal. The rival is that results only wander in time,
-as ARMA(1, 1). Each lot's effect is shrunk towards none (its BLUP).
+result = class mean + lot effect + noise, both normal. The rival is that results only wander in
+time, as ARMA(1, 1). Each lot's effect is shrunk towards none (its BLUP).
 """
 
 import math
@@ -30,8 +30,8 @@ def mildly_bad_lots(study: Study, distance: Floats) -> BadLots | None:
         for name, factor in factors.items()
         if name in study.suspects and factor.kind == "names" and len(factor.levels) > FEW_LEVELS
     ]
-    result = pd.Series(distance.clip(-_WINSORISE_AT_SIGMAS, _WINSORISE_AT_SIGMAS))
-    result = (result - result.groupby(study.classes).transform("mean")).to_numpy()
+    clipped = pd.Series(distance.clip(-_WINSORISE_AT_SIGMAS, _WINSORISE_AT_SIGMAS))
+    result = (clipped - clipped.groupby(study.classes).transform("mean")).to_numpy()
     if not (result.any() and study.events.any()):
         return None
     found = (_random_effects(study, name, result / result.std(), len(names)) for name in names)

@@ -27,7 +27,7 @@ _WEAKER = (1.0, 0.4)  # beside a rival, a rule may do less than it seems to alon
 
 @dataclass(frozen=True)
 class Study:
-    """`events`, and every mask or array that its methods take or give, has an entry for each row."""
+    """`events`, and any array that its methods take or give, has an entry for each row."""
 
     features: Features
     rows: Indices
@@ -76,7 +76,7 @@ class Study:
         return blocks[int(np.argmax(scores))] if max(scores, default=0) > BUNCHED else None
 
     def background(self, model: NoisyOr, *, lots: bool = False) -> Floats | None:
-        """The base rate of each batch, given its class and its time. None if those do not matter."""
+        """The base rate of each batch, given its class and time. None if those do not matter."""
         own = self.events * model.base / model.risk  # the events that no rule accounts for
         base = flat = np.full(len(self.rows), model.base)
         for groups in (self.classes, None, *(list(self.lots.values())[:1] if lots else ())):
@@ -99,7 +99,7 @@ class Study:
         chance = float(after.chances[-1])
         rest = (after.by_rules - chance * held) / (1 - chance * held)
         # A rival must be able to match the rates inside and outside the rule.
-        own = [after.base, before.base, either(np.array(after.base), chance)]
+        own = np.array([after.base, before.base, after.base + (1 - after.base) * chance])
         rates = np.append(RATES, np.clip(own, RATES[0] / 100, RATES[-1]))
         for groups, fixed in self._rivals(rule, held, before):
 

@@ -1,6 +1,7 @@
 """A rule's rates, their interval and the counts for its plot."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -145,7 +146,7 @@ def _grouped(
         labels = [f"from {label}" for label in labels]
     else:
         ends = [f"{cut:.6g}" for cut in cuts]
-        between = [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)]
+        between = [f"{low} to {high}" for low, high in pairwise(ends)]
         labels = [f"< {ends[0]}", *between, f"> {ends[-1]}"] if ends else ["all"]
     return np.where(seen, np.searchsorted(cuts, values, "right"), -1), labels
 

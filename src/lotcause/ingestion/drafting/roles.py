@@ -15,8 +15,11 @@ from lotcause.schema.batches import value_type
 from lotcause.schema.names import did_you_mean, fold, listing, quoted
 
 _MOST_CONDITIONS = 4
-_MOST_VERDICTS = 5
+_MOST_VERDICTS = 12
 _BATCHES_PER_CLASS = 5
+_NO_TIME = (
+    'If the rows are in the order made, add `time = "(row)"`. If not, their order is no evidence.'
+)
 _NAMES_A_LIMIT = rf"(.* )?({headings.LOWER}|{headings.UPPER})( .*)?"
 
 
@@ -26,7 +29,7 @@ def draft_time(columns: Columns, document: Document) -> str | None:
         n for n in times if not headings.sounds_like(n, rf".+ ({headings.START}|{headings.END})")
     ]
     if not (name := next(iter(alone or times), None)):
-        document.top.set("time", None, 'With no `time = "..."`, the order of the rows stands in.')
+        document.top.set("time", None, _NO_TIME)
         return None
     if alone:  # or else it is a step's start too
         del columns[name]
@@ -138,6 +141,12 @@ def _draft_limits(
     if value_type(values) == "text":
         verdicts = values.replace(respellings(values, ())).value_counts().index.tolist()
         bad = [word for word in verdicts if headings.sounds_like(word, headings.BAD)]
+        if verdicts and headings.sounds_like(
+            verdicts[0], headings.GOOD
+        ):  # the rest are defect codes
+            bad = bad or [
+                word for word in verdicts if not headings.sounds_like(word, headings.GOOD)
+            ]
         bad = bad or verdicts[1:][-1:] or ["fail"]
         remark = f"Took {listing(bad)} for a defect of {name}, among {listing(verdicts)}."
         section.set("bad", bad, document.guess(remark))

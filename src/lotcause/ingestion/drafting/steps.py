@@ -10,7 +10,7 @@ from lotcause.ingestion.drafting.long_tables import Sources
 from lotcause.ingestion.drafting.roles import count_levels
 from lotcause.ingestion.numbers import holds_numbers
 from lotcause.schema.batches import value_type
-from lotcause.schema.names import listing, quoted
+from lotcause.schema.names import fold, listing, quoted
 from lotcause.schema.sources import PRODUCT
 
 _PLACE = r"(?:[A-Za-z]|(?i:stand|zone|step|stage|station|pass|op))"
@@ -33,7 +33,11 @@ def draft_steps(plan: Arrangement, sources: Sources, time: str | None, document:
             windows = {name: {} for name in sources.logged_steps} | windows
         columns.pop(time or "", None)
         _drop_useless(columns, document)
-        steps = _by_window(columns, list(windows)) if windows else _by_number(columns, document)
+        steps = (
+            _by_window(columns, list(windows), any(windows.values()) or bool(sources.logged_steps))
+            if windows
+            else _by_number(columns, document)
+        )
         if kind == PRODUCT and sources.tags and not windows and time:
             windows = {list(steps)[-1]: {"before": ["1h", "0s"]}}
             document.guess("No steps' times were found: took the hour before each batch's time.")
@@ -51,7 +55,11 @@ def draft_steps(plan: Arrangement, sources: Sources, time: str | None, document:
             section.set("readings", [member for member in members if member not in chosen] or None)
             for key, value in windows.get(name, {}).items():
                 section.set(key, value)
-            if kind == PRODUCT and name in windows and sources.tags:
+            if (
+                kind == PRODUCT
+                and sources.tags
+                and (windows.get(name) or name in sources.logged_steps)
+            ):
                 section.set("tags", sources.tags, "Keep the tags that belong to this step.")
             elif name in sources.logged_steps and not windows[name]:
                 section.set("start", f"{title}_start")
@@ -64,18 +72,28 @@ def draft_steps(plan: Arrangement, sources: Sources, time: str | None, document:
 
 
 def _windows(columns: Columns) -> dict[str, dict[str, object]]:
-    """Pairs of time columns such as `mix_start` and `mix_end`, in the order that they start."""
+    """The steps that columns such as `mix_start` and `mix_end` time, in the order that they run.
+
+    A step with only one of the two has no window, but the wait before or after it is known.
+    """
     ends: dict[str, dict[str, object]] = defaultdict(dict)
     for name in (name for name, column in columns.items() if value_type(column.values) == "time"):
         for side, pattern in (("start", headings.START), ("end", headings.END)):
             if match := re.fullmatch(rf"(?:(.+) )?(?:{pattern})", headings.plain(name)):
                 ends[match[1] or "process"][side] = name
-    pairs = {step: sides for step, sides in ends.items() if len(sides) == 2}
-    starts = {step: columns[str(sides["start"])].values.min() for step, sides in pairs.items()}
-    for sides in pairs.values():
-        for column in sides.values():
-            del columns[str(column)]
-    return {step: pairs[step] for step in sorted(pairs, key=starts.__getitem__)}
+    timed = {
+        step: sides
+        for step, sides in ends.items()
+        if len(sides) == 2
+        or (len(ends) > 1 and all(fold(str(n)) == f"{step} {side}" for side, n in sides.items()))
+    }
+    starts = {
+        step: min(columns.pop(str(column)).values.min() for column in sides.values())
+        for step, sides in timed.items()
+    }
+    return {
+        s: timed[s] if len(timed[s]) == 2 else {} for s in sorted(timed, key=starts.__getitem__)
+    }
 
 
 def _drop_useless(columns: Columns, document: Document) -> None:
@@ -85,7 +103,9 @@ def _drop_useless(columns: Columns, document: Document) -> None:
             reason = "as further times"
         elif levels < 2 <= len(values):
             reason = "as constant"
-        elif value_type(values) == "text" and levels > max(_FEWEST_TO_JUDGE_TEXT, len(values) / 2):
+        elif value_type(values) == "text" and levels > max(
+            _FEWEST_TO_JUDGE_TEXT, len(values) / 1.5
+        ):
             reason = "as names or free text"
         else:
             continue
@@ -93,13 +113,14 @@ def _drop_useless(columns: Columns, document: Document) -> None:
         del columns[name]
 
 
-def _by_window(columns: Columns, windows: list[str]) -> dict[str, list[str]]:
+def _by_window(columns: Columns, windows: list[str], spanned: bool) -> dict[str, list[str]]:
+    """Where only waits are timed, the rest go last, so that a wait can account for them."""
     steps: dict[str, list[str]] = {name: [] for name in windows}
     for name in columns:
         own = (
             step for step in windows if headings.plain(name).startswith(f"{headings.plain(step)} ")
         )
-        steps[next(own, windows[0])].append(name)
+        steps[next(own, windows[0 if spanned else -1])].append(name)
     return steps
 
 

@@ -13,6 +13,7 @@ from lotcause.kg import observations
 from lotcause.kg.check.declared import violation
 from lotcause.kg.frames import conform
 from lotcause.kg.pending import PendingChanges
+from lotcause.kg.process import add_derived
 from lotcause.kg.records import RECORD_KINDS
 from lotcause.kg.whole import read_graph
 from lotcause.schema.batches import Update, value_type
@@ -67,6 +68,7 @@ def _built_again(graph: Graph, plant: Plant) -> Graph:
     table = observations.read_as_stored(PendingChanges(0, graph.__getitem__), plant)
     ids, built = table.values.index, PendingChanges(0, lambda kind: conform(kind, None))
     observations.write_update(built, Update(table, ids, ids[:0], False, (), plant_changed=True))
+    add_derived(built, graph[PARAMETER]["name"].dropna())
     return read_graph(built)
 
 

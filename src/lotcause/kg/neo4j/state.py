@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from lotcause.errors import StoreError
+from lotcause.kg.migrations import reads_as_it_stands
 from lotcause.kg.neo4j.address import Address
 from lotcause.kg.neo4j.connection import Runner
 from lotcause.kg.neo4j.statements import own_label
@@ -37,7 +38,7 @@ def read_state(transaction: Runner, address: Address) -> State:
     node, is_held = found
     if node["format"] > FORMAT_VERSION:
         raise too_new(address, node["format"])
-    if node["format"] < FORMAT_VERSION:
+    if not reads_as_it_stands(node["format"]):
         raise StoreError(
             f"The store {address} has the older format {node['format']}. Export a backup with the "
             "lotcause that wrote it, and import that into an empty database with this one."
@@ -75,7 +76,9 @@ def inspect(transaction: Runner, address: Address) -> State:
 
 def begin_load(transaction: Runner) -> None:
     transaction.run(
-        "MATCH (s:LotcauseStore) SET s.loading = true, s.loads_begun = s.loads_begun + 1"
+        "MATCH (s:LotcauseStore) "
+        "SET s.loading = true, s.loads_begun = s.loads_begun + 1, s.format = $format",
+        format=FORMAT_VERSION,
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lotcause.errors import InputError, StoreError
 from lotcause.inference.alerting.findings import Review
 from lotcause.inference.alerting.incidents import group
+from lotcause.inference.derivation import in_order_of_time
 from lotcause.ingestion.inbox import has_changed
 from lotcause.kg import alerts
 from lotcause.kg.charts import read_limits
@@ -78,17 +79,17 @@ class Intake:
         if diagnoses := self._project.trace(new=True):
             log.log(NEWS, "Traced %s", tally(diagnoses))
         tracer = self._project._tracer(graph)
-        ids, history = tracer.history.values.index, self._project._as_stored(graph)
+        history = in_order_of_time(self._project._as_stored(graph))
         earlier, frozen = alerts.read_incidents(graph), alerts.read_columns(graph)
         log.info("Charting")
-        history = replace(history, values=history.values.loc[ids])
-        review = Review(before, history, tracer.network, frozen, earlier, read_limits(graph))
+        review = Review(before, history, tracer, frozen, earlier, read_limits(graph))
         alerts.write_columns(graph, [c for c in review.frozen.values() if c != frozen.get(c.name)])
         if first := [name for name in review.frozen if name not in frozen]:
             log.log(NEWS, "Froze limits for %s.", listing(first, 20))
         findings = review.findings(diagnoses)
         if diagnoses and not any(found.diagnosis for found in findings):
             log.log(NEWS, "Those defects are history, and raise no alerts.")
+        ids = history.values.index
         groups = group(findings, earlier, ids, tracer.network)
         return [each.grown(ids) or incident(each, review) for each in groups]
 

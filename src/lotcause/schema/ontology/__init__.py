@@ -9,6 +9,7 @@ from lotcause.schema.ontology import (
     alerts,
     charts,
     claimed,
+    drivers,
     models,
     observed,
     recipes,
@@ -22,7 +23,7 @@ from lotcause.schema.ontology.traced import *
 
 _DECLARED = {
     value: None
-    for module in (observed, claimed, traced, charts, alerts, models, recipes, rules)
+    for module in (observed, claimed, traced, drivers, charts, alerts, models, recipes, rules)
     for value in vars(module).values()
     if isinstance(value, NodeType | EdgeType)
 }

@@ -3,6 +3,7 @@
 from lotcause.schema.ontology.kinds import EdgeType, NodeType, Property, key
 
 UNEXPLAINED = "(unexplained)"
+ROLES = ("setting", "reading", "derived", "unrecorded")
 STATES = ("low", "ok", "high", "fail")
 
 _CENSORED = Property("censored", "text", "Set when `value` is only a bound.", choices=("<", ">"))
@@ -133,10 +134,11 @@ SAMPLES = NodeType(
 PARAMETER = NodeType(
     "Parameter",
     "observed",
-    f"A setting or a reading. `{UNEXPLAINED}` stands for whatever is not recorded.",
+    f"A setting or a reading. `{UNEXPLAINED}` stands for whatever is not recorded. A derived one "
+    "has a node once something names it.",
     (
         key("name", "The column."),
-        Property("role", "text", "Its part.", True, ("setting", "reading", "unrecorded")),
+        Property("role", "text", "Its part.", True, ROLES),
         Property("unit", "text", "From `[units]` in plant.toml."),
     ),
     aligned=("ssn:Property",),

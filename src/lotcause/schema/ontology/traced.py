@@ -4,6 +4,8 @@ from lotcause.schema.ontology.kinds import EdgeType, NodeType, Property, key
 from lotcause.schema.ontology.observed import PARAMETER, QUALITY, RESULT
 
 VERDICTS = ("explained", "unexplained", "ordinary variation", "too little history")
+BASES = ("excursion", "region", "lot", "confirmed")
+STANDINGS = ("established", "lead")
 
 RUN = NodeType(
     "Run",
@@ -78,6 +80,13 @@ _CAUSE = (
     Property("conditions", "text", "The conditions that those batches share."),
     Property("batches_earlier", "integer", "For a late effect, how far back `value` was read."),
     Property("lasting", "integer", "1 if it had been off for many batches.", least=0, most=1),
+    Property("basis", "text", "What kind of cause it is.", choices=BASES),
+    Property("rule", "text", "The driver that the batch falls under."),
+    Property("together_with", "text", "The rule's other columns, joined by ` + `."),
+    Property("rule_batches", "integer", "How many tested batches the rule holds for.", least=1),
+    Property("rate", "number", "The defect rate in those.", least=0, most=1),
+    Property("rate_elsewhere", "number", "The rate in the others.", least=0, most=1),
+    Property("standing", "text", "The rule's.", choices=STANDINGS),
 )
 
 INFLUENCES_PARAMETER = EdgeType(

@@ -24,5 +24,9 @@ def index() -> str:
 def data() -> Response:
     plant = project.plant()
     steps = [step.model_dump(include={"name", "settings", "readings"}) for step in plant.steps]
-    qualities = [quality.name for quality in plant.qualities]
-    return json_answer({"steps": steps, "qualities": qualities, **asdict(project.process_map())})
+    qualities, ties = [quality.name for quality in plant.qualities], project.process_map()
+    tied = {tie["source"] for kind in asdict(ties).values() for tie in kind}
+    tied.update(link.target for link in ties.links)
+    if derived := [name for name in plant.derived if name in tied]:
+        steps.insert(0, {"name": "Derived", "settings": [], "readings": derived})
+    return json_answer({"steps": steps, "qualities": qualities, **asdict(ties)})
