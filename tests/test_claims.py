@@ -304,14 +304,17 @@ def test_from_minutes_to_a_confirmed_claim_on_the_command_line(project, location
     assert (mistyped.exit_code, 'Did you mean "firing team"' in mistyped.stderr) == (1, True)
 
 
-def test_run_mines_and_keeps_a_verdict_on_a_mined_claim(tmp_path):
+def test_run_mines_for_the_discrete_method_and_keeps_a_verdict_on_a_mined_claim(tmp_path):
     simulate(hot_strip_mill(), 2_000, seed=1).write(tmp_path)
     project, files = (
         Project(tmp_path / "store"),
         (tmp_path / "batches.csv", tmp_path / "plant.toml"),
     )
     project.run(*files)
+    assert project.claims() == []
+    unstored = project.trace(method="discrete")
+    assert project.run(*files, method="discrete") == unstored
     first, *rest = project.claims(source=SHAP)
     [rejected] = project.reject(first.id, author="lab")
-    project.run(*files)
+    project.run(*files, method="discrete")
     assert project.claims(source=SHAP) == [rejected, *rest]

@@ -77,8 +77,8 @@ def test_mining_needs_a_store(store_location):
         Project(store_location).mine()
 
 
-def test_without_openmp_mining_says_so_and_can_be_skipped(
-    store_location, faulty, monkeypatch, caplog, tmp_path
+def test_without_openmp_mining_says_so_and_run_does_not_need_it(
+    store_location, faulty, monkeypatch, tmp_path
 ):
     def import_module(name, *others, real=importlib.import_module):
         if name == "lightgbm":
@@ -91,7 +91,6 @@ def test_without_openmp_mining_says_so_and_can_be_skipped(
         Project(store_location).mine()
     traced = Project(store_location).run(tmp_path / "batches.csv")
     assert {found.batch for found in traced} == set(faulty)
-    assert "OpenMP" in caplog.text
 
 
 def test_the_discrete_method_on_the_mill(reference_data, tmp_path):

@@ -1,6 +1,10 @@
 """Plants that are not ours: the main job, from their files to the graph."""
 
 import csv
+import random
+from collections import defaultdict
+from operator import itemgetter
+from statistics import fmean
 
 import pytest
 
@@ -34,3 +38,54 @@ def test_real_tablet_batches_get_no_false_confidence(reference_data, tmp_path):
         "RETURN b.id, p.name"
     )
     assert dict(stored.values) == {each.batch: each.causes[0].name for each in found}
+
+
+def explained_rightly(found, folder):
+    truth = defaultdict(set)
+    with (folder / "truth.csv").open() as file:
+        for row in filter(itemgetter("cause"), csv.DictReader(file)):
+            truth[row["batch"]].add(row["cause"])
+    scored = [each for each in found if each.batch in truth]
+    return fmean(d.verdict == "explained" and d.causes[0].name in truth[d.batch] for d in scored)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("interaction", "cliff", "machine-and-product", "chamber", "cavity", "small-lots"),
+        *("waiting", "changeover", "carry-over"),
+    ],
+)
+def test_regions_lots_and_derived_parameters_are_found(reference_data, tmp_path, name):
+    folder = reference_data / "traps" / name
+    found = Project(tmp_path / "store").run(folder / "batches.csv", folder / "plant.toml")
+    assert explained_rightly(found, folder) >= 0.9
+
+
+def test_milling_is_explained_in_either_order_of_its_rows(reference_data, tmp_path):
+    folder = reference_data / "milling"
+    header, *rows = (folder / "batches.csv").read_text().splitlines()
+    random.Random(0).shuffle(rows)
+    (shuffled := tmp_path / "shuffled.csv").write_text("\n".join([header, *rows]))
+    found = Project(tmp_path / "one").run(folder / "batches.csv", folder / "plant.toml")
+    assert explained_rightly(found, folder) >= 0.95
+    assert Project(tmp_path / "other").run(shuffled, folder / "plant.toml") == found
+
+
+def top_drivers(project, files, plant):
+    project.ingest(files, plant)
+    return {name for driver in project.drivers()[:3] for name in driver.parameters}
+
+
+def test_the_drivers_of_real_plants(reference_data, tmp_path):
+    secom, bands = reference_data / "secom", reference_data / "bands" / "bands.data"
+    assert "s59" in top_drivers(Project(tmp_path / "s"), secom / "secom.csv", secom / "plant.toml")
+
+    (project := Project(tmp_path / "b")).init(bands, plant := tmp_path / "bands.toml")
+    assert top_drivers(project, bands, plant) >= {"column_16", "column_29"}  # press, and its speed
+
+    files, plant = sorted((reference_data / "pharma").glob("*.csv")), tmp_path / "pharma.toml"
+    (project := Project(tmp_path / "p")).init(files, plant, qualities="dissolution_av")
+    quality = 'name = "dissolution_av"'
+    plant.write_text(plant.read_text().replace(quality, f"{quality}\nlower = 85"))
+    assert "api_batch" in top_drivers(project, files, plant)

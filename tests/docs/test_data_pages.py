@@ -25,7 +25,7 @@ def test_the_worked_example_prints_what_it_shows(tmp_path, new_user):
 def test_the_reference_has_every_key_and_its_examples_fit_together():
     page = (DOCS / "your-data.md").read_text(encoding="utf-8")
     for section in (Plant, Step, Quality, Layout, Lab, Historian, StepLog, Specifications, Parent):
-        for key in section.model_fields:
+        for key in (field.alias or name for name, field in section.model_fields.items()):
             assert any(form in page for form in (f"`{key}`", f"[{key}]")), key
 
     plant, *parts = (tomllib.loads(code) for _, _, code in examples("your-data.md", "toml"))

@@ -76,7 +76,7 @@ def test_stored_links_and_cached_bytes_give_the_very_same_diagnoses(make):
     cached = unpack(memoryview(b"".join(pack(tracer.network))))
     expected = tracer.diagnose()
     assert len(expected) > 10
-    assert Tracer(history, network=lambda h, _: refit(h, kept)).diagnose() == expected
+    assert Tracer(history, network=lambda h, k: refit(h, k, kept)).diagnose() == expected
     assert Tracer(history, network=lambda *_: cached).diagnose() == expected
 
 

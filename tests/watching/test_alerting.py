@@ -26,7 +26,7 @@ class Arrivals:
         """The new alerts, once the plant has just these batches."""
         before, tracer = self.table, Tracer(replace(self.table, values=batches))
         self.table, earlier = tracer.history, list(self.incidents.values())
-        review = Review(before, self.table, tracer.network, self.frozen, earlier)
+        review = Review(before, self.table, tracer, self.frozen, earlier)
         self.frozen, ids = review.frozen, self.table.values.index
         for each in group(review.findings(tracer.diagnose()), earlier, ids, tracer.network):
             found = each.grown(ids) or incident(each, review)

@@ -136,7 +136,11 @@ class Ranker:
         idle = np.abs(attribution.share[:-1, place]) < _WORTH_LISTING_SHARE
         idle &= np.maximum(attribution.probability[:-1, place], weighed.probability[:count]) < 0.1
         nodes = np.flatnonzero(idle & (attribution.disturbed[:-1, place] > _SURELY_DISTURBED))
-        odd = (node for node in nodes if node not in weighed.findings and self._is_odd(node, row))
+        odd = (
+            node
+            for node in nodes.tolist()
+            if node not in weighed.findings and self._is_odd(node, row)
+        )
         return tuple(self._names[node] for node in odd)
 
     def _is_odd(self, node: int, row: int) -> bool:

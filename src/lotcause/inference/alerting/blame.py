@@ -28,14 +28,20 @@ class Blame:
 
 def blame(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
     """Makes the `moved` batches again with each parameter's mechanism as in the `usual` ones."""
-    node, parts, values = _node(network, name)
-    if values is None:
+    if (values := _node(network, name)[2]) is None:
         return Blame()
     usual, moved = (rows[np.isfinite(values[rows])] for rows in (usual, moved))
     if len(usual) < _FEWEST_TO_COMPARE or not len(moved):
         return Blame()
-    if by_rule := _by_rule(network, name, moved, usual):
-        return by_rule
+    by_links, by_rule = (way(network, name, moved, usual) for way in (_by_links, _by_rule))
+    # A shift upstream carries batches into a region, and is then the better answer.
+    is_upstream = by_rule.causes and {*by_links.causes} & (upstream(network, by_rule.causes[0]))
+    return by_rule if by_rule.causes and not is_upstream else by_links
+
+
+def _by_links(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
+    node, parts, values = _node(network, name)
+    assert values is not None
     rows, count = np.concatenate([usual, moved]), len(usual)
     inputs, classes = network.values[:, rows], network.classes.of_batch[rows]
     residuals = np.zeros_like(inputs)
@@ -69,7 +75,7 @@ def blame(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
     return Blame(tuple(causes), share=round(min(float(shares[most]), 1), 2))
 
 
-def _by_rule(network: Network, name: str, moved: Indices, usual: Indices) -> Blame | None:
+def _by_rule(network: Network, name: str, moved: Indices, usual: Indices) -> Blame:
     """The driver whose batches hold most of a move in a quality, or in what it disturbs."""
     values = _node(network, name)[2]
     assert values is not None
@@ -82,7 +88,7 @@ def _by_rule(network: Network, name: str, moved: Indices, usual: Indices) -> Bla
             if share >= _MAIN_SHARE and is_new:
                 cause = max(finding.blame, key=lambda own: finding.blame[own].mean())
                 return Blame((cause,), round(min(share, 1), 2), rule=finding.driver.rule)
-    return None
+    return Blame()
 
 
 def upstream(network: Network, name: str) -> set[str]:

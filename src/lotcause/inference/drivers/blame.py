@@ -134,7 +134,8 @@ def pushers(
     shares = remake.effects / np.where(distance > _FAR_ENOUGH, values[node], np.inf)
     for parent in upstream:
         if has_many_levels(features, parent):  # lots always differ a little
-            disturbed[parent] *= distance > OUTLYING
+            is_its_property = name in features.fixed_within(network.variables[parent].name)
+            disturbed[parent] *= (distance > OUTLYING) & (not is_its_property)
     forced = disturbed * logistic((shares - _FORCED) / _FORCED_ERROR)
     forced /= np.maximum(forced.sum(axis=0), 1)
     names = [variable.name for variable in network.variables]

@@ -40,12 +40,10 @@ class DriverCauses:
         self, features: Features, quality: str, places: Mapping[str, int], results: pd.DataFrame
     ) -> None:
         self._features, self._places = features, places
-        self._doubted = {
-            row: places[doubt.name]
-            for doubt in features.network.doubts
-            if doubt.quality == quality
-            for row in doubt.rows.tolist()
-        }
+        self._doubted: dict[int, list[int]] = defaultdict(list)
+        for doubt in features.network.doubts:
+            for row in doubt.rows.tolist() if doubt.quality == quality else ():
+                self._doubted[row].append(places[doubt.name])
         self._quality, self._states = quality, results["state"]
         self._at: dict[int, list[tuple[Finding, int]]] = defaultdict(list)
         for finding in features.network.findings:
@@ -57,7 +55,7 @@ class DriverCauses:
     def weigh(self, row: int, weighed: Weighed, lift: Floats) -> None:
         """Changes `weighed`. `lift` is the claims' log odds for each name."""
         probability = weighed.probability
-        if (node := self._doubted.get(row)) is not None and not lift[node] > 0:
+        for node in (node for node in self._doubted.get(row, ()) if lift[node] <= 0):
             probability[-1] = max(probability[-1], (1 - _LEAD) * probability[node])
             probability[node] *= _LEAD
         for finding, place in self._at.get(row, ()):
@@ -108,7 +106,7 @@ class DriverCauses:
         if driver.basis == "lot" or (lag and features.differs_by_class(name)):
             fields |= dict.fromkeys(("expected_low", "expected_high", "expected_category"))
         others = tuple(other for other in columns_of(finding.rule) if other != member)
-        return fields | {"basis": driver.basis, "together_with": others, "lasting": False}
+        return fields | {"basis": driver.basis, "together_with": others}
 
     def _rule(self, row: int, finding: Finding) -> dict[str, Any]:
         """Of many bad lots, only this batch's own."""

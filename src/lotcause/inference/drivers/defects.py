@@ -1,5 +1,6 @@
 """One kind of defect, and what the network makes of each before any rule is looked for."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from lotcause.inference.untested import Untested
 TRACED = 0.5
 
 _NEAR_MISS_SPREADS, _NEAR_MISS_PART = 3.0, 0.6  # of the way from the usual result to the limit
+_SUSPECT = 0.25
 _COMMON, _HARMLESS = 0.02, 0.4
 _FORESEEN = 0.5  # of the way to the limit
 _MOST_FITTED = 5000
@@ -35,6 +37,8 @@ class Account:
     """The number that adds most to it, or -1."""
     share: Floats
     """That number's."""
+    levels: dict[int, list[int]]
+    """For each level or mode, the events for which it is a suspect, whether or not the first."""
 
 
 class Defects:
@@ -88,6 +92,7 @@ class Defects:
         cause, leader, lag = np.full((3, count), -1)
         sureness, share = np.zeros((2, count))
         numbers = np.array([*map(self.can_stray, range(nodes)), False])[:, None]
+        levels: dict[int, list[int]] = defaultdict(list)
         for rows in parts_of(network, np.flatnonzero(self.events)):
             sides, lift = np.full(len(rows), self.side), np.zeros((nodes + 1, len(rows)))
             found = attribute(network, self.outcome, untested, rows, sides, lift)
@@ -98,7 +103,10 @@ class Defects:
             leader[rows] = np.where(share[rows] > 0, shares.argmax(axis=0), -1)
             acted = np.where(cause[rows] < 0, leader[rows], cause[rows])
             lag[rows] = found.contributions.lags(acted, np.arange(len(rows))) if nodes else 0
-        return Account(cause, sureness, lag, leader, share)
+            for node, place in np.argwhere((found.probability > _SUSPECT) & ~numbers).tolist():
+                levels[node].append(int(rows[place]))
+        levels.pop(nodes, None)  # that is `(unexplained)`
+        return Account(cause, sureness, lag, leader, share, levels)
 
     @cached_property
     def traced(self) -> dict[int, Indices]:
@@ -142,7 +150,7 @@ class Defects:
         """Where straight lines on the quality's parents alone carry a result towards its limit."""
         if not self.are_measured:
             return np.zeros_like(self.events)
-        lines = self.by_lines(self.comparable & ~self.aside)
+        lines = self.by_lines(self.comparable & ~self.events)  # or a cliff would tilt them
         return lines > _FORESEEN * np.maximum(self._room, 1)
 
     def by_lines(self, fitted_on: Mask, further: tuple[str, ...] = ()) -> Floats:

@@ -111,6 +111,7 @@ def _next(study: Study, found: Sequence[Found], graded: bool, needed: float) -> 
     # Last, a narrow rule is looked for inside the broad ones.
     for aside in (covered, None)[: 2 if model.chances.min(initial=1) < _BROAD else 1]:
         proposed = _proposals(study, model, aside)
+        needed = max(needed, CONFIRMED_AT) if lots and lots.are_few else needed
         if best := _best_rule(
             study, masks, proposed, needed, lots.gain if lots and lots.are_few else needed
         ):

@@ -43,9 +43,12 @@ def explained(
     events = through[1] if through else np.flatnonzero(defects.events)
     inside = np.array([held[events] for held in everywhere])
     risk = either(1 - np.prod(1 - model.chances[:, None] * inside, axis=0), base[events])
+    outside = defects.comparable & ~defects.aside & ~np.any(everywhere, axis=0)
     for place, each in enumerate(found):
         rows, sized = events[inside[place]], defects.are_measured and not through
-        if not len(rows) or (sized and _is_smooth(defects, study, each.rule, masks[place])):
+        if not len(rows) or (
+            sized and _is_smooth(defects, study, each.rule, masks[place], outside)
+        ):
             continue
         fired = (
             _by_lot(features, each, rows)
@@ -101,14 +104,13 @@ def _without_symptoms(study: Study, rule: Rule) -> Rule:
     return tuple(term for term in rule if term not in pushed)
 
 
-def _is_smooth(defects: Defects, study: Study, rule: Rule, held: Mask) -> bool:
+def _is_smooth(defects: Defects, study: Study, rule: Rule, held: Mask, outside: Mask) -> bool:
     """Whether it only marks the far end of effects that add up, which the links describe."""
     numbers = tuple(
         n for term in rule if term.test in ("above", "below") for n in term.measure.columns
     )
     if not numbers:
         return False
-    outside = defects.comparable & ~defects.aside & ~defects.features.holds(rule)
     foretold, inside = defects.by_lines(outside, numbers), study.rows[held]
     usual = np.median(defects.distance[study.rows[~held]]) if not held.all() else 0
     return bool(

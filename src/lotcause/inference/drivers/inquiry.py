@@ -17,7 +17,7 @@ from lotcause.inference.derivation import process_tiers
 from lotcause.inference.drivers.defects import TRACED, Defects
 from lotcause.inference.drivers.discovery import Found, confirmed, discover, is_discovery
 from lotcause.inference.drivers.explaining import SHARE_ERROR, as_finding, explained
-from lotcause.inference.drivers.features import Features
+from lotcause.inference.drivers.features import FEW_LEVELS, Features
 from lotcause.inference.drivers.finding import Doubt, Finding
 from lotcause.inference.drivers.hazards import fit_noisy_or
 from lotcause.inference.drivers.mild_lots import mildly_bad_lots
@@ -34,7 +34,7 @@ _FEWEST_TO_ASK_ABOUT = 6
 _FORCES, _DISTURBED_TOO = 0.3, 0.3
 _LEADING_SHARE, _DOMINANT_SHARE = 0.3, 0.72
 _SAID_ALREADY = 0.7
-_SELDOM = 0.4
+_RARE, _IN_RUNS = 0.05, 0.8
 _ITS_OWN = 0.3  # a rule with less of its defects to its own name is a symptom
 
 log = logging.getLogger(__name__)
@@ -89,19 +89,21 @@ def _is_symptom(finding: Finding) -> bool:
 
 
 def _doubts(defects: Defects, findings: list[Finding]) -> Iterator[Doubt]:
-    """A level with few defects is left to the network, unless its many batches mostly pass."""
-    for node, rows in defects.traced.items():
-        if not defects.can_stray(node):
-            name = defects.name(node)
-            doubted = _not_borne_out(rows, name, findings)
-            if len(rows) < _FEWEST_TO_ASK_ABOUT:
-                levels = defects.features.factor(name).codes + 1
-                tested, struck = (
-                    np.bincount(levels, own) for own in (defects.tested, defects.events)
-                )
-                doubted = doubted[(struck < _SELDOM * tested)[levels[doubted]]]
-            if len(doubted):
-                yield Doubt(defects.quality, name, doubted)
+    for node, rows in defects.account.levels.items():
+        doubted = _not_borne_out(np.array(rows), defects.name(node), findings)
+        if len(doubted := doubted[~_stands_alone(defects, node, doubted)]):
+            yield Doubt(defects.quality, defects.name(node), doubted)
+
+
+def _stands_alone(defects: Defects, node: int, rows: Indices) -> Mask:
+    """Whether each row's level is like an excursion: rare, scattered in time, and one of few."""
+    factor = defects.features.factor(defects.name(node))
+    levels = factor.codes + 1
+    sizes = np.bincount(levels)
+    repeats = np.bincount(levels[1:], levels[1:] == levels[:-1], len(sizes))
+    in_runs = defects.features.history.plant.is_ordered & (repeats > _IN_RUNS * sizes)
+    is_rare = (sizes < _RARE * len(levels)) & (len(factor.levels) <= FEW_LEVELS)
+    return (is_rare & ~in_runs)[levels[rows]]
 
 
 def _not_borne_out(rows: Indices, name: str, findings: list[Finding]) -> Indices:
@@ -239,6 +241,7 @@ class _Inquiry:
                     rows = rows[self._features.holds(found.rule, rows)]
                     # Everyday values add up. One is the cause only where it did nearly all of it.
                     alone = logistic((account.share[rows] - _DOMINANT_SHARE) / SHARE_ERROR)
+                    alone *= alone > _LEADING_SHARE
                     if len(rows):
                         finding = as_finding(defects, found, rows, np.ones(len(rows)), "region")
                         yield replace(finding, blame={defects.name(node): alone}, graded=True)

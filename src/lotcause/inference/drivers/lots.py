@@ -10,10 +10,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.drivers.features import FEW_LEVELS, Factor
-from lotcause.inference.drivers.hazards import NoisyOr, either, overdispersion, relative_risks
+from lotcause.inference.drivers.hazards import (
+    NoisyOr,
+    either,
+    overdispersion,
+    relative_risks,
+    scan_statistic,
+)
 from lotcause.inference.drivers.rivals import RATES, group_likelihoods, marginal_in_order
 from lotcause.inference.drivers.search import FEWEST_EVENTS
 from lotcause.inference.drivers.study import BUNCHED, Study
@@ -24,7 +31,7 @@ _OF_THE_CLEAN_RATE = np.array([1.0, 0.8, 0.6, 0.4, 0.2, 0.1, 0.03])
 _LARGE_LOTS = np.array([0.3, 0.5, 0.7, 0.85])  # of the overall rate: no large lot is clean
 _RAISED = 2.0  # times the base rate, at the least
 _NUMBERS_AS_NAMES = {"names": 0.0, "whole numbers": 1.0}  # what it costs to take them for lots
-_MOSTLY_BLENDED = 0.3
+_MOSTLY_BLENDED, _MOST_BLENDED = 0.3, 200
 _MOST_TRIED = 4
 _FEW_BAD = 0.17
 _SPELL_CHANCES = (0.12, 0.45, 0.9)
@@ -151,19 +158,32 @@ def comes_in_runs(study: Study, lots: Indices) -> bool:
 
 
 def blended_lots(study: Study, risk: Floats) -> Iterator[Rule]:
-    """Where most batches have several lots, the worst of each kind is put forward as a rule."""
+    """Where many batches have several lots, the worst are taken in turn, with their batches."""
     for name, factor in study.features.factors.items():
         if name not in study.suspects or not factor.blends:
             continue
         counts = _by_level(study, name, risk)
         if counts[0, list(factor.blends)].sum() < _MOSTLY_BLENDED * counts[0].sum():
             continue
-        totals: dict[Level, Floats] = {}
-        for code, level in enumerate(factor.levels):
-            for lot in factor.blends.get(code, [level]):
-                totals[lot] = totals.get(lot, 0) + counts[:, code]
-        worst = max(totals, key=lambda lot: _excess(totals[lot]))
-        yield (Term(Measure((name,), as_levels=True), "among", levels=(worst,)),)
+        uses = [
+            (code, lot)
+            for code, own in enumerate(factor.levels)
+            for lot in factor.blends.get(code, [own])
+        ]
+        codes, (lots, names) = (
+            np.array([code for code, _ in uses]),
+            pd.factorize(pd.Index([lot for _, lot in uses])),
+        )
+        bad: list[Level] = []
+        while len(bad) < _MOST_BLENDED:
+            totals = [np.bincount(lots, own[codes]) for own in counts]
+            scores = scan_statistic(totals, counts.sum(axis=1))
+            if scores[worst := int(scores.argmax())] < math.log(len(names)):
+                break
+            bad.append(names[worst])
+            counts[:, codes[lots == worst]] = 0
+        if bad:
+            yield (Term(Measure((name,), as_levels=True), "among", levels=tuple(bad)),)
 
 
 def spells(study: Study, risk: Floats) -> Iterator[tuple[float, Rule]]:

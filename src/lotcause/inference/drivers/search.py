@@ -32,6 +32,7 @@ _MOST_COMBINED = 6
 _BALANCED = 6  # neither part of a product may vary this many times as much as the other
 _CLEAR_DELAY = 4.0  # standard errors
 _MOST_DELAYED = 8
+_BY_CHANCE = 0.05
 
 
 def cost(features: Features, rule: Rule) -> float:
@@ -230,8 +231,9 @@ class Search:
         values = self._features.values(term.measure, self._rows[inside])
         counts, values = self._counts[:, inside[np.isfinite(values)]], values[np.isfinite(values)]
         if term.test == "among":
-            levels = self._features.factor(term.measure.columns[0]).levels
-            if len(levels) > FEW_LEVELS and len(term.levels) == 1:
+            factor = self._features.factor(term.measure.columns[0])
+            levels = factor.levels
+            if factor.blends or (len(levels) > FEW_LEVELS and len(term.levels) == 1):
                 return term
             table = np.array([np.bincount(values.astype(np.intp), c, len(levels)) for c in counts])
             order = np.argsort(-(table[1] + 0.01) / (table[2] + 0.01), kind="stable")
@@ -273,6 +275,7 @@ class Search:
             Measure((name,), less="usual" if features.differs_by_class(name) else "", lag=lag)
             for at in clear[np.argsort(-best[clear], kind="stable")][:_MOST_DELAYED]
             for name, lag in [(names[at], int(lags[at]))]
+            if lag <= _BY_CHANCE * _period(rows)
         ]
 
     def _combined(
@@ -311,6 +314,17 @@ def _are_alike(first: Floats, second: Floats) -> bool:
     spreads = first.std(), second.std()
     near = abs(first.mean() - second.mean()) < max(0.5 * abs(first.mean()), 5 * max(spreads))
     return bool(near and max(spreads) < 4 * min(spreads))
+
+
+def _period(rows: Indices) -> float:
+    """How often something recurs, if it keeps to a schedule. Two schedules agree at some delay."""
+    gaps = np.diff(rows)
+    gaps, counts = np.unique(gaps[gaps > 1], return_counts=True)
+    return (
+        float(gaps[counts.argmax()])
+        if counts.sum() > 3 < counts.max() > counts.sum() / 2
+        else math.inf
+    )
 
 
 def _thinned(rows: Indices, most: int) -> Indices:

@@ -132,7 +132,11 @@ class Study:
         if in_time and self.blocks_of_time(self.events, risk) is not None:
             yield None, set()
         own = {name for name in columns_of(rule) if name in self.lots}
-        own = {name for name in own if features.factor(name).kind == "whole numbers"}
+        own = {
+            name
+            for name in own
+            if features.factor(name).kind == "whole numbers" or features.factor(name).blends
+        }
         lots = {name: groups for name, groups in self.lots.items() if name not in own}
         closest = sorted(lots, key=lambda name: -overdispersion(held, share, lots[name])[0])
         conditions = features.conditions if len(features.conditions) > 1 else ()
