@@ -6,7 +6,7 @@ from lotcause.schema.drivers import Breakdown, Driver
 
 def add(graph):
     counts = Breakdown(
-        "curve", ("speed",), (("< 3", "> 3"),), (3, 2), (0, 2), (False, True), (1, 4)
+        "curve", ("speed",), (("< 3", "> 3"),), (3, 2), (0, 2), (False, True), places=(1, 4)
     )
     rates = {"rate": 1.0, "rate_elsewhere": 0.0, "rate_low": 0.34, "rate_high": 1.0}
     driver = Driver(

@@ -152,12 +152,21 @@ def _evidence(
         expected = [end for end in (cause.expected_low, cause.expected_high) if end is not None]
         comparison = Comparison(ledger, source, cause.name, defect.quality, alike, label)
         figures = comparison.figures([] if cause.basis == "region" else expected)
-    if drawn and driver:
-        figures.append(driver_figure(driver, f"Where {driver.rule}"))
+    plots = (
+        [driver_figure(driver, f"The defect rate, and where {driver.rule}")]
+        if drawn and driver
+        else []
+    )
     # With a late effect, it is not stored which batch the steps between were made in.
     path = [
         (name, "" if source != row and name != defect.quality else ledger.written(row, name))
         for name in cause.path[1:]
     ]
     path = path and [(cause.name, written), *path]
-    return {"cause": cause, "sentences": sentences, "figures": figures, "path": path}
+    return {
+        "cause": cause,
+        "sentences": sentences,
+        "figures": figures,
+        "plots": plots,
+        "path": path,
+    }

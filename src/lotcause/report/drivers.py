@@ -18,6 +18,7 @@ from lotcause.report.figures import (
     GREY,
     INK,
     MUTED,
+    ORANGE,
     RED,
     Figure,
     Spec,
@@ -54,7 +55,7 @@ def driver_sections(drivers: Sequence[Driver], most: int = 60, scope: str = "") 
             (driver, defect_name(driver), describe_driver(driver), driver_figure(driver))
             for driver in first[:most]
         ],
-        "listed": max(most, 12),
+        "listed": 2 * most,
     }
     return [Section(_TITLE, "driver_list.html", context)]
 
@@ -103,33 +104,39 @@ def _bars(counts: Breakdown) -> tuple[list[Spec], Spec]:
 
 
 def _map(counts: Breakdown) -> tuple[list[Spec], Spec]:
-    """Each cell shows its defects over its batches, and those under the rule are outlined."""
+    """The cells under the rule are outlined."""
     across, up = counts.labels
     tested, failed, inside = (
         np.reshape(cells, (len(up), len(across)))
         for cells in (counts.tested, counts.failed, counts.inside)
     )
-    said = np.where(
-        tested, np.char.add(np.char.add(failed.astype(str), "/"), tested.astype(str)), ""
-    )
+    rates = failed / np.where(tested, tested, np.nan)
     cells = {
-        **{"type": "heatmap", "z": failed / np.where(tested, tested, np.nan), "zmin": 0},
-        **{"xgap": 2, "ygap": 2, "colorscale": [[0, FAINT], [1, RED]]},
-        **{"text": said, "texttemplate": "%{text}", "textfont": {"size": 10, "color": INK}},
-        "hovertemplate": "%{text}: %{z:.0%}<extra></extra>",
-        "hoverongaps": False,
-        "colorbar": {"tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
+        **{"type": "heatmap", "z": rates, "zmin": 0, "showscale": False, "xgap": 2, "ygap": 2},
+        "colorscale": [[0, FAINT], [1, ORANGE]],
+        "text": [["" if np.isnan(own) else f"{own:.0%}" for own in row] for row in rates],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 11, "color": INK},
+        "customdata": [
+            [f"{x}, {y}: {failed[j, i]:,} of {tested[j, i]:,}" for i, x in enumerate(across)]
+            for j, y in enumerate(up)
+        ],
+        "hovertemplate": _HOVER,
     }
     outlines = [
         {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         | {"line": {"color": INK, "width": 1.5}}
         for y, x in np.argwhere(inside).tolist()
     ]
-    axes = {
-        f"{side}axis": axis(shortened(title, longest))
-        | named_axis([shortened(n, 22) for n in labels])
-        for side, longest, title, labels in zip(
-            "xy", (_LONGEST_TITLE, 30), counts.titles, counts.labels, strict=True
-        )
-    }
+    axes = {"xaxis": _map_axis(counts, 0, _LONGEST_TITLE), "yaxis": _map_axis(counts, 1, 36)}
     return [cells], axes | {"shapes": outlines}
+
+
+def _map_axis(counts: Breakdown, place: int, longest: int) -> Spec:
+    """Numbers stand between the cells, and levels beside them."""
+    ticks = named_axis(
+        [shortened(name, 16) for name in counts.edges[place] or counts.labels[place]]
+    )
+    if counts.edges[place]:
+        ticks["tickvals"] = [at + 0.5 for at in ticks["tickvals"]]
+    return axis(shortened(counts.titles[place], longest)) | ticks

@@ -25,6 +25,8 @@ class Breakdown:
     failed: tuple[int, ...]
     inside: tuple[bool, ...]
     """Whether the rule holds for most of each group. A map's groups go row by row."""
+    edges: tuple[tuple[str, ...], ...] = ()
+    """For each axis, the values between its groups; none if those are levels."""
     places: tuple[float, ...] = ()
     """For a curve, the median value of each group."""
     cuts: tuple[float, ...] = ()

@@ -2,11 +2,12 @@
 
 import math
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices, Mask
-from lotcause.inference.drivers.features import FEW_LEVELS, Features, quantile_cuts
+from lotcause.inference.drivers.features import Features, quantile_cuts
 from lotcause.inference.drivers.search import roundest
 from lotcause.inference.drivers.study import Study
 from lotcause.inference.drivers.terms import PLACE, Measure, Rule, columns_of
@@ -17,9 +18,17 @@ from lotcause.schema.drivers import Basis, Breakdown, Driver
 _ON_A_CURVE = np.array(
     [0.01, 0.03, 0.07, 0.13, 0.22, 0.35, 0.5, 0.65, 0.78, 0.87, 0.93, 0.97, 0.99]
 )
-_ON_A_MAP = np.array([0.06, 0.2, 0.4, 0.6, 0.8, 0.94])
-_MOST_BARS = 30
+_ON_A_MAP = np.array([0.08, 0.27, 0.5, 0.73, 0.92])
+_MOST_BARS = 20
+_MOST_ON_A_MAP = 8
 _NEIGHBOURS = 25
+
+
+class _Axis(NamedTuple):
+    groups: Indices
+    """Of each batch, or -1."""
+    labels: list[str]
+    edges: list[str]
 
 
 def summarise(
@@ -91,9 +100,9 @@ def _breakdown(defects: Study, rule: Rule, held: Mask) -> Breakdown:
     grouped = [
         _grouped(shown, rule, measure, _ON_A_MAP if axes[1:] else _ON_A_CURVE) for measure in axes
     ]
-    sizes = [len(labels) for _, labels in reversed(grouped)]
-    drawn = np.all([codes >= 0 for codes, _ in grouped], axis=0)
-    cells = np.ravel_multi_index([codes[drawn] for codes, _ in reversed(grouped)], sizes)
+    sizes = [len(own.labels) for own in reversed(grouped)]
+    drawn = np.all([own.groups >= 0 for own in grouped], axis=0)
+    cells = np.ravel_multi_index([own.groups[drawn] for own in reversed(grouped)], sizes)
     tested, failed, inside = (
         np.bincount(cells, weights, math.prod(sizes)).astype(int)
         for weights in (None, shown.events[drawn], held[drawn])
@@ -106,7 +115,8 @@ def _breakdown(defects: Study, rule: Rule, held: Mask) -> Breakdown:
     return Breakdown(
         shape="map" if axes[1:] else "curve" if is_curve else "bars",
         titles=tuple(titles),
-        labels=tuple(tuple(labels) for _, labels in grouped),
+        labels=tuple(tuple(own.labels) for own in grouped),
+        edges=tuple(tuple(own.edges) for own in grouped),
         tested=tuple(tested.tolist()),
         failed=tuple(failed.tolist()),
         inside=tuple((2 * inside > tested).tolist()),
@@ -118,42 +128,47 @@ def _breakdown(defects: Study, rule: Rule, held: Mask) -> Breakdown:
     )
 
 
-def _grouped(
-    shown: Study, rule: Rule, measure: Measure, shares: Floats
-) -> tuple[Indices, list[str]]:
-    """The group of each batch along one axis, or -1, and the groups' labels."""
+def _grouped(shown: Study, rule: Rule, measure: Measure, shares: Floats) -> _Axis:
     features, terms = shown.features, [term for term in rule if term.measure == measure]
     values = features.values(measure, shown.rows)
     if terms[0].test == "blank":
-        return np.isnan(values).astype(np.intp), ["recorded", "blank"]
+        return _Axis(np.isnan(values).astype(np.intp), ["recorded", "blank"], [])
     if terms[0].test == "among":
-        most = _MOST_BARS if len(rule) == 1 else FEW_LEVELS
+        most = _MOST_BARS if len(rule) == 1 else _MOST_ON_A_MAP
         return _by_level(shown, measure, values, terms[0].levels, most)
-    seen, own = np.isfinite(values), [term.cut for term in terms]
-    distinct = np.unique(values[seen])
-    gaps = np.searchsorted(distinct, [*own, *quantile_cuts(values, shares)])
-    # The rule's own cuts come first, and no group is left empty or all but so.
-    cuts, places = [], list[int]()
-    below = np.searchsorted(np.sort(values[seen]), distinct[gaps.clip(max=len(distinct) - 1)])
-    for at, (gap, place) in enumerate(zip(gaps.tolist(), below.tolist(), strict=True)):
-        room = 1 if at < len(own) else max(0.3 * shares[0] * seen.sum(), 3)
-        if 0 < gap < len(distinct) and all(abs(place - other) >= room for other in places):
-            cuts.append(own[at] if at < len(own) else roundest(*distinct[gap - 1 : gap + 1]))
-            places.append(place)
-    cuts.sort()
+    seen = np.isfinite(values)
+    cuts = _cuts(np.sort(values[seen]), [term.cut for term in terms], shares)
+    groups = np.where(seen, np.searchsorted(cuts, values), -1)
     if measure == PLACE:
-        labels = [moment(features, math.ceil(cut)) for cut in (distinct[0], *cuts)]
-        labels = [f"from {label}" for label in labels]
+        ends = [
+            moment(features, math.ceil(cut)).partition(" ")[0 if features.history.plant.time else 2]
+            for cut in cuts
+        ]
     else:
-        ends = [f"{cut:.6g}" for cut in cuts]
-        between = [f"{low} to {high}" for low, high in pairwise(ends)]
-        labels = [f"< {ends[0]}", *between, f"> {ends[-1]}"] if ends else ["all"]
-    return np.where(seen, np.searchsorted(cuts, values, "right"), -1), labels
+        ends = list(map(written, cuts))
+    between = [f"{low} to {high}" for low, high in pairwise(ends)]
+    return _Axis(groups, [f"< {ends[0]}", *between, f"> {ends[-1]}"] if ends else ["all"], ends)
+
+
+def _cuts(ordered: Floats, own: list[float], shares: Floats) -> list[float]:
+    """The rule's own, and round numbers near some quantiles. No group is empty, or all but so."""
+    reach = 0.15 * float(np.subtract(*np.quantile(ordered, [0.75, 0.25]))) / len(shares) ** 0.5
+    rounded = [
+        roundest(cut - reach, cut + reach) for cut in quantile_cuts(ordered, shares)[:_MOST_BARS]
+    ]
+    cuts, ends = [], [0, len(ordered)]
+    for cut in (*own, *rounded):
+        below = int(np.searchsorted(ordered, cut, "right"))
+        room = 1 if cut in own else max(0.3 * shares[0] * len(ordered), 3)
+        if all(abs(below - end) >= room for end in ends):
+            cuts.append(cut)
+            ends.append(below)
+    return sorted(cuts)
 
 
 def _by_level(
     shown: Study, measure: Measure, values: Floats, named: tuple[str | float, ...], most: int
-) -> tuple[Indices, list[str]]:
+) -> _Axis:
     """The rule's own levels, then those with most defects, then all others as one."""
     factor = shown.features.factor(measure.columns[0])
     codes = np.nan_to_num(values, nan=-1).astype(np.intp)
@@ -167,4 +182,4 @@ def _by_level(
     group[order[:most]], group[-1] = np.arange(len(order[:most])), -1
     labels = [written(factor.levels[code]) for code in order[:most]]
     others = [f"{len(order) - most:,} others"] if len(order) > most else []
-    return group[codes], labels + others
+    return _Axis(group[codes], labels + others, [])

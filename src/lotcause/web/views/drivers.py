@@ -9,7 +9,7 @@ from lotcause.web.answers import attempt, project, rows_answer
 
 views = Blueprint("drivers", __name__)
 
-_DRAWN = 12
+_DRAWN = 30
 
 
 @views.get("/drivers")
