@@ -9,13 +9,23 @@ from lotcause.inference.variables import FARTHEST, Category
 
 KNOTS = (1.5, 3.0, 6.0)
 ORDINARY = 2.0
-_BENDS = np.array([-4 * FARTHEST, *(-k for k in reversed(KNOTS)), 0.0, *KNOTS, 4 * FARTHEST])
+_REACH = (*KNOTS, 4.5, 9.0, 13.0, 20.0, 4 * FARTHEST)
+_BENDS = np.sort([0.0, *_REACH, *(-reach for reach in _REACH)])
+_SMOOTH_SHAPES = [
+    np.sign(_BENDS) * (np.abs(_BENDS) - 1.5).clip(0, 18.5) ** 2 / 6,  # it runs away
+    _BENDS - 4 * np.tanh(_BENDS / 4),  # less itself, it saturates
+]
 
 
-def curve_basis(values: Floats, knots: tuple[float, ...] = KNOTS) -> Floats:
+def hinge_basis(values: Floats, knots: tuple[float, ...] = KNOTS) -> Floats:
     """The value, its size (a setting at its optimum has no slope), and hinges in each tail."""
     hinges = [np.maximum(side * values - knot, 0) for knot in knots for side in (1, -1)]
     return np.stack([values, np.abs(values), *hinges])
+
+
+def curve_basis(values: Floats) -> Floats:
+    """The hinges, and last two shapes that bend both tails alike, so that one teaches the other."""
+    return np.vstack([hinge_basis(values), *(np.interp(values, _BENDS, own) for own in _SMOOTH_SHAPES)])
 
 
 def level_basis(category: Category, codes: Floats, classes: Indices, levels: Indices) -> Floats:

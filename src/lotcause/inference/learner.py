@@ -1,6 +1,6 @@
 """Fits one mechanism from a history whose blanks are filled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,14 +13,17 @@ from lotcause.inference.effects import Curve, Effect, LevelTable, curve_basis, l
 from lotcause.inference.like_batches import Classes
 from lotcause.inference.mechanism import Mechanism, Response
 from lotcause.inference.parents import Terms
-from lotcause.inference.regression import Measured, Target, regress, robust_scale, student_loss
+from lotcause.inference.regression import Fit, Measured, Target, WithFaults, regress, robust_scale, student_loss
 from lotcause.inference.timeline import calm_stretches, is_slow, slow_level, without_trend
 from lotcause.inference.variables import Category, Number, Variable
 
-_BEND = 0.4  # a link's slope is expected to change by about this part of itself at a knot
+_SMOOTH_BEND = 1.0
+_BEND = 0.25  # a link's slope is expected to change by about this part of itself at a knot
 _WEIGHTS_PER_LINK = 6  # about what a link's eight weights are worth, under that prior
 _MISJUDGEMENTS = np.array([0.02, 0.05, 0.1, 0.2, 0.4])
 _USUAL_MISJUDGEMENT = 0.15
+_FEWEST_FARTHEST = 6
+_FAR = 4.0
 
 
 @dataclass(frozen=True)
@@ -95,12 +98,14 @@ class Learner:
                 priors += [10 * size] * len(blocks[parent])
             else:
                 blocks[parent] = curve_basis(row)
-                priors += [10 * size] + [_BEND * size] * (len(blocks[parent]) - 1)
+                priors += [10 * size] + [_BEND * size] * (len(blocks[parent]) - 3) + [_SMOOTH_BEND * size] * 2
         if not blocks:
             return Response({}, float(choice.fit.weights[-1]))
         basis = self._filtered(np.vstack(list(blocks.values())))
         basis = basis if seen.all() else basis[:, seen]
         fit = regress(basis, target, np.array(priors), choice.fit.predicted)
+        if isinstance(target, Measured):
+            fit = _unbent(fit, basis, target, np.array(priors), blocks.values())
         split = np.split(fit.weights, np.cumsum([len(block) for block in blocks.values()]))
         effects: dict[int, Effect] = {}
         for parent, weights in zip(blocks, split, strict=False):
@@ -126,9 +131,29 @@ class Learner:
         return self.ordered and is_slow(seen, robust_scale(seen, number.floor))
 
 
+def _unbent(
+    fit: Fit, basis: Floats, target: Measured, priors: Floats, blocks: Iterable[Floats]
+) -> Fit:
+    """Faults that come with a parent's bend its link, so the everyday line is tried as a start."""
+    sizes = [len(block) for block in blocks]
+    lines = np.cumsum(sizes) - sizes
+    far = (np.abs(basis[lines]) > _FAR).any(axis=0)
+    misses = np.abs(target.values - fit.predicted)
+    scale = robust_scale(misses, target.floor)
+    if not 2 * _FEWEST_FARTHEST <= far.sum() < len(far) / 4 or np.median(misses[far]) < 1.3 * scale:
+        return fit
+    straight = regress(basis[lines][:, ~far], replace(target, values=target.values[~far]), priors[lines])
+    start = straight.weights[:-1] @ basis[lines] + straight.weights[-1]
+    other = regress(basis, faulty := WithFaults(target.values, target.floor), priors, start)
+    return min(fit, other, key=lambda own: faulty.losses(own.predicted, fit.predicted).sum())
+
+
 def _fit_misjudgement(residuals: Floats, noise: Floats, excess: Floats) -> float:
-    telling = excess > noise
+    """A link that holds for the farthest parents holds for nearer ones, whose misses are faults."""
+    telling = np.flatnonzero(excess > noise)
     spread = np.sqrt(noise[telling] + _MISJUDGEMENTS[:, None] ** 2 * excess[telling])
-    losses = (student_loss(residuals[telling] / spread) + np.log(spread)).sum(axis=1)
+    losses = student_loss(residuals[telling] / spread) + np.log(spread)
     prior = 2 * np.log(_MISJUDGEMENTS / _USUAL_MISJUDGEMENT) ** 2
-    return float(_MISJUDGEMENTS[(losses + prior).argmin()])
+    farthest = excess[telling] > excess.max(initial=0) / 2
+    parts = [losses, *[losses[:, farthest]] * int(farthest.sum() >= _FEWEST_FARTHEST)]
+    return float(min(_MISJUDGEMENTS[(part.sum(axis=1) + prior).argmin()] for part in parts))

@@ -10,6 +10,8 @@ import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.blanks import fill_for_learning
+from lotcause.inference.order_cues import prior_order, tail_slope
+from lotcause.inference.order_scores import standardised
 from lotcause.inference.defect_kinds import OTHER_CODES, defect_kinds
 from lotcause.inference.derivation import process_tiers
 from lotcause.inference.drivers.inquiry import with_drivers
@@ -19,7 +21,7 @@ from lotcause.inference.learner import Learner
 from lotcause.inference.like_batches import classify
 from lotcause.inference.mechanism import Mechanism
 from lotcause.inference.network import Network
-from lotcause.inference.ordering import causal_order
+from lotcause.inference.ordering import Order, causal_order
 from lotcause.inference.outcome import Outcome, learn_measure, learn_verdict, refit_outcome
 from lotcause.inference.parallel import WORTH_THREADS, Item, Result, each
 from lotcause.inference.structure import Equation, Origin, Structure
@@ -29,6 +31,8 @@ from lotcause.schema.names import compound_key
 from lotcause.schema.plant import Quality
 
 FEWEST_GOOD_BATCHES = 30
+_TAIL_LINK_DOUBT = 0.3
+_LOOKED_AT = 20_000  # batches
 _TOO_MANY_SURPRISES = 3.0  # standard deviations of their count
 
 log = logging.getLogger(__name__)
@@ -40,18 +44,23 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
     learner, numeric = encoded.learner, encoded.numeric
     variables = learner.variables
     places = {variable.name: node for node, variable in enumerate(variables)}
+    is_reading = np.array([name not in history.plant.settings for name in places], bool)
     not_yet = np.full(len(variables), -np.inf)
     order: list[int] = []
     candidates: dict[int, Floats] = {}
-    twins = []
+    twins, turnable = [], []
+    results = encoded.results(history)
     for tier in encoded.tiers:
         log.info("Ordering parameter %d of %d", len(order) + 1, len(variables))
         order += tier[~numeric[tier]].tolist()
         not_yet[order] = 0
         favours = {n: knowledge.link_favour(variables[n].name, places) for n in tier[numeric[tier]]}
-        numbers, tied = _order_tier(learner, favours, not_yet)
-        twins += tied
-        for node in numbers:
+        for node, favour in favours.items():  # a state that is read does not move a setting
+            favour[tier[~numeric[tier] & is_reading[tier] & ~is_reading[node]]] = -np.inf
+        found = _order_tier(learner, favours, not_yet, is_reading, results)
+        twins += found.twins
+        turnable += found.doubts
+        for node in found.rows:
             candidates[node] = np.where(not_yet < 0, -np.inf, favours[node])
             order.append(node)
             not_yet[node] = 0
@@ -62,6 +71,7 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
     for node, mechanism in zip(candidates, fitted, strict=True):
         mechanisms[node] = mechanism
         log.info("Learning parameter %d of %d", len(mechanisms), len(candidates))
+    turnable = _of_links(turnable, mechanisms, encoded, is_reading)
     outcomes = {}
     for quality, states in encoded.learnable.items():
         log.info("Learning %s", quality.name)
@@ -75,7 +85,7 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
         elif outcome := learn_measure(learner, history.column(quality.name), favour):
             outcomes[quality.name] = outcome
     origin = Origin.of(history, knowledge.link_fingerprint())
-    network = encoded.network(order, mechanisms, twins, find_leaders(mechanisms), outcomes, origin)
+    network = encoded.network(order, mechanisms, twins, turnable, find_leaders(mechanisms), outcomes, origin)
     return with_drivers(history, network, knowledge)
 
 
@@ -112,7 +122,7 @@ def refit(history: BatchTable, knowledge: Knowledge, kept: Structure) -> Network
     numbers = [node for node in kept.order if encoded.numeric[node]]
     mechanisms = dict(zip(numbers, encoded.each(around_links, numbers), strict=True))
     network = encoded.network(
-        kept.order, mechanisms, kept.twins, kept.leaders, outcomes, kept.origin
+        kept.order, mechanisms, kept.twins, kept.turnable, kept.leaders, outcomes, kept.origin
     )
     return with_drivers(history, network, knowledge)
 
@@ -145,7 +155,7 @@ def structure_of(network: Network) -> Structure:
         network.origin,
         [variable.name for variable in variables],
         {number.name: number.stretch for number in numbers},
-        *(network.order, network.twins, network.leaders, equations),
+        *(network.order, network.twins, network.turnable, network.leaders, equations),
         {name: outcome.echoes for name, outcome in outcomes.items()},
         {name: outcome.surprises() for name, outcome in outcomes.items()},
     )
@@ -177,7 +187,9 @@ class _Encoded:
             return encode(history.column(name), classes, good, stretches.get(name))
 
         variables: list[Variable] = []
-        tiers = process_tiers(history)[1:]
+        lone = process_tiers(history)[1:]
+        steps = zip(lone[::3], lone[1::3], lone[2::3], strict=True)
+        tiers = [names for wait, settings, readings in steps for names in (wait, settings + readings)]
         values = np.empty((sum(map(len, tiers)), len(history)))
         for names in tiers:
             first = len(variables)
@@ -197,6 +209,15 @@ class _Encoded:
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return each(work, items, threads=self._threads)
 
+    def results(self, history: BatchTable) -> list[Floats]:
+        """Each quality, less its class's mean. A verdict is 1 for a failure."""
+        columns = (
+            states.map({"fail": 1.0, "ok": 0.0}) if quality.bad else history.column(quality.name)
+            for quality, states in self.learnable.items()
+        )
+        member = self.learner.classes.of_batch
+        return [(own - own.groupby(member).transform("mean")).to_numpy(float) for own in columns]
+
     def number(self, node: int) -> tuple[Number, Floats]:
         """A number and its values, with its blanks blank again."""
         number = self.learner.variables[node]
@@ -204,13 +225,43 @@ class _Encoded:
         return number, np.where(self.blank[node], np.nan, self.learner.values[node])
 
 
+def _of_links(
+    turnable: list[tuple[int, int, float]], mechanisms: dict[int, Mechanism], encoded: _Encoded, is_reading: Mask
+) -> list[tuple[int, int, float]]:
+    """The doubts of the links that were learned inside a step."""
+    doubts, learner = {(parent, child): doubt for parent, child, doubt in turnable}, encoded.learner
+    tier = {int(node): place for place, nodes in enumerate(encoded.tiers) for node in nodes}
+    found = []
+    for child, mechanism in mechanisms.items():
+        for parent in mechanism.response.effects:
+            if parent in mechanisms and tier[parent] == tier[child]:
+                doubt = doubts.get((parent, child), 0.0)
+                is_choice = encoded.number(parent)[0].stepped or is_reading[parent] != is_reading[child]
+                if not is_choice and mechanisms[parent].level is None:
+                    pair = standardised(learner.values[[parent, child], -_LOOKED_AT:])
+                    doubt = max(doubt, _TAIL_LINK_DOUBT * bool(tail_slope(*pair)))
+                found += [(parent, child, doubt)] * bool(doubt)
+    return found
+
+
 def _order_tier(
-    learner: Learner, favours: dict[int, Floats], earlier: Floats
-) -> tuple[list[int], list[tuple[int, int]]]:
+    learner: Learner,
+    favours: dict[int, Floats],
+    earlier: Floats,
+    is_reading: Mask,
+    results: list[Floats],
+) -> Order:
+    """Of a step's numbers, by their nodes."""
     nodes = [int(node) for node in favours]
     if len(nodes) < 2:
-        return nodes, []
+        return Order(nodes, [], [])
     leftovers = np.array([learner.terms.leftover(node, earlier) for node in nodes])
-    stated = np.array([favour[nodes] for favour in favours.values()]).T
-    order, twins = causal_order(leftovers, np.sign(stated) * np.isinf(stated))
-    return [nodes[place] for place in order], [(nodes[a], nodes[b]) for a, b in twins]
+    stated, late = np.array([favour[nodes] for favour in favours.values()]).T, is_reading[nodes]
+    penalty, precedes = prior_order(leftovers, late, results, ordered=learner.ordered)
+    precedes = (stated == np.inf) | (precedes & (stated > -np.inf) & (stated.T < np.inf))
+    found = causal_order(leftovers, np.where(stated == -np.inf, np.inf, penalty), precedes, late)
+    return Order(
+        [nodes[row] for row in found.rows],
+        [(nodes[one], nodes[other]) for one, other in found.twins],
+        [(nodes[parent], nodes[child], doubt) for parent, child, doubt in found.doubts],
+    )

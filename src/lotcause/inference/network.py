@@ -31,6 +31,8 @@ class Network:
     mechanisms: dict[int, Mechanism]
     """Of the numbers, in causal order. A category has no parents."""
     twins: list[tuple[int, int]]
+    turnable: list[tuple[int, int, float]]
+    """A parent, its child, and the chance that the link runs the other way."""
     leaders: dict[int, tuple[int, int]]
     """For a number that trails another, as a controller does, that other and the delay."""
     outcomes: dict[str, Outcome]

@@ -1,92 +1,182 @@
 """Finds the causal order inside a step, where the plant description leaves it open.
 
-A fault shows in its source and in all that follow. Regressed the right way round it leaves one
-lone excursion, and the wrong way round two, which a heavy-tailed likelihood tells apart. Sources
-are peeled off one at a time, as in DirectLiNGAM (Shimizu and others, 2011).
+Each parameter in turn is moved to the place where the order scores best, until none moves (BOSS;
+Andrews and others, 2023). Then each link is tried the other way round, to leave local optima. The
+doubt of a link is how nearly as well it would score turned round.
 """
+
+import heapq
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, takewhile
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats
+from lotcause.inference.arrays import Floats, Mask
+from lotcause.inference.order_scores import FAR, OrderScores
+from lotcause.inference.regression import logistic
 
-_RELATED_SIGMAS = 4.0
-_FAULT_RATE = 0.01
-_FAULT_SPREAD = 8.0
+_MOST_SWEEPS = 4
+_MOST_FITS = 9000  # bounds the search where everything is tied to everything
 _SAME_CORRELATION = 0.93
 _ALL_BUT_EQUAL = 0.995
-_LONE_EXCURSION = 4.0
 _CLEAR_DIRECTION = 30.0  # log likelihood; about five faults' worth
+# Log likelihoods overstate, the more for each fault that both ends of a link share.
+_TEMPER, _TEMPER_PER_FAULT = 2.0, 0.3
+_WORTH_KEEPING = 0.01
 
 
-def causal_order(leftovers: Floats, stated: Floats) -> tuple[list[int], list[tuple[int, int]]]:
-    """The order of the rows, and the pairs that move as one, with nothing to show which leads.
+@dataclass(frozen=True)
+class Order:
+    rows: list[int]
+    twins: list[tuple[int, int]]
+    """Pairs that move as one, with nothing to show which leads."""
+    doubts: list[tuple[int, int, float]]
+    """A parent, its child, and the chance that it is the other way round."""
 
-    `stated` is 1 where experts require that a row drives a column, and -1 where they forbid it.
+
+def causal_order(values: Floats, penalty: Floats, precedes: Mask, is_late: Mask) -> Order:
+    """`penalty[a, b]` is the prior cost of a link from a to b, and `precedes[a, b]` must hold.
+
+    Where the data leaves a choice, those that are `is_late` go last, and the calmer go first: what
+    only answers a fault is mostly wilder than the fault.
     """
-    rows = leftovers - leftovers.mean(axis=1, keepdims=True)
-    count, batches = rows.shape
-    lead = np.zeros((count, count))  # how much likelier it is that the row drives the column
-    costs = _costs(rows)
-    gram = rows @ rows.T + 1e-9 * np.eye(count)
-    waiting, stale = list(range(count)), set(range(count))
-    order: list[int] = []
-    twins: list[tuple[int, int]] = []
+    scores = OrderScores(values, penalty)
+    wildness = (np.minimum(scores.values**2, 900) * scores.far).sum(axis=1)
+    priority = list(zip(is_late.tolist(), wildness.tolist(), strict=True))
+    search = _Search(scores, _sorted(precedes, priority), precedes)
+    search.settle(search.order)
+    budget = scores.parents.cache_info().misses + _MOST_FITS
+    for _ in range(_MOST_SWEEPS):
+        links = [(parent, node) for node in search.order for parent in search.parents(node)]
+        affordable = takewhile(lambda _: scores.parents.cache_info().misses < budget, links)
+        if not sum(search.turn(*link) for link in affordable):
+            break
+    leads = search.leads()
+    linked, twins, doubts = precedes.copy(), [], []
+    for (parent, child), lead in leads.items():
+        linked[parent, child] = True
+        shared = int((scores.far[parent] & scores.far[child]).sum())
+        doubt = float(logistic(np.array(-lead / (_TEMPER + _TEMPER_PER_FAULT * shared))))
+        is_open = penalty[parent, child] == penalty[child, parent]
+        if is_open and _are_twins(scores.values[[parent, child]], lead):
+            twins.append((parent, child))
+        elif doubt > _WORTH_KEEPING:
+            doubts.append((parent, child, round(doubt, 3)))
+    order = _sorted(linked, priority)
+    return Order(order, sorted(twins, key=lambda pair: order.index(pair[1])), doubts)
 
-    def related(one: int) -> tuple[list[int], Floats]:
-        others = np.array([other for other in waiting if other != one], np.intp)
-        correlation = np.abs(gram[one, others]) / np.sqrt(gram[one, one] * gram.diagonal()[others])
-        close = correlation > _RELATED_SIGMAS / np.sqrt(batches)
-        return others[close].tolist(), correlation[close]
 
-    while waiting:
-        lead[list(stale)] = lead[:, list(stale)] = 0
-        for one in sorted(stale):
-            others = [other for other in related(one)[0] if other not in stale or other > one]
-            shared = gram[one, others][:, None]
-            forward = costs[one] + _costs(rows[others] - shared / gram[one, one] * rows[one])
-            slopes = shared / gram.diagonal()[others][:, None]
-            backward = costs[others] + _costs(rows[one] - slopes * rows[others])
-            lead[one, others], lead[others, one] = backward - forward, forward - backward
-        ruled = np.where(stated < 0, -np.abs(lead), np.where(stated.T < 0, np.abs(lead), lead))
-        against = (np.minimum(ruled[np.ix_(waiting, waiting)], 0) ** 2).sum(axis=1)
-        against[(stated[np.ix_(waiting, waiting)] > 0).any(axis=0)] = np.inf
-        source = waiting[int(against.argmin())]
-        followers, correlation = related(source)
-        rows[followers] -= (gram[source, followers] / gram[source, source])[:, None] * rows[source]
-        twins += [
-            (source, follower)
-            for follower, closeness in zip(followers, correlation, strict=True)
-            if _undecided(closeness, lead[source, follower], rows[follower])
-            and not (stated[source, follower] or stated[follower, source])
+class _Search:
+    """Sets of rows are bit masks."""
+
+    def __init__(self, scores: OrderScores, order: list[int], precedes: Mask) -> None:
+        self._scores, self._cost = scores, cache(scores.cost)
+        self._neighbours = [_mask(own.tolist()) for own in scores.neighbours]
+        self._after, self._first = ([_mask(np.flatnonzero(row).tolist()) for row in own] for own in (precedes, precedes.T))
+        self._near = [
+            np.union1d(own, np.flatnonzero(precedes[node] | precedes[:, node])).tolist()
+            for node, own in enumerate(scores.neighbours)
         ]
-        gram[followers] = rows[followers] @ rows.T
-        gram[:, followers] = gram[followers].T
-        gram[followers, followers] += 1e-9
-        costs[followers] = _costs(rows[followers])
-        waiting.remove(source)
-        order.append(source)
-        stale = set(followers)
-    return order, twins
+        self._arrange(order)
 
+    def settle(self, nodes: Iterable[int]) -> None:
+        """Moves each to its best place, and then the neighbours of those that moved."""
+        waiting = dict.fromkeys(nodes)
+        while waiting:
+            del waiting[node := next(iter(waiting))]
+            near, costs, now = self._places(node)
+            if costs[best := costs.index(min(costs))] < costs[now] - 1e-6:
+                order, is_later = [other for other in self.order if other != node], best > now
+                order.insert(order.index(near[best - is_later]) + is_later, node)
+                self._arrange(order)
+                waiting |= dict.fromkeys(near)
 
-def _undecided(correlation: float, lead: float, residuals: Floats) -> bool:
-    """Whether two that move together show too little of which one leads."""
-    spread = max(float(residuals.std()), 1e-3)
-    lone = int(np.count_nonzero(np.abs(residuals) > _LONE_EXCURSION * spread))
-    if correlation < _SAME_CORRELATION or lone >= 2 + len(residuals) / 2000:
+    def turn(self, parent: int, child: int) -> bool:
+        """Tries the child, with its forebears, ahead of the parent. Keeps that if it settles lower."""
+        order, total, start = self.order, self.total(), self._place[parent]
+        between, ahead = order[start + 1 : self._place[child] + 1], 1 << child
+        for node in reversed(between):
+            if ahead >> node & 1:
+                ahead |= _mask(self.parents(node)) | self._first[node]
+        moved = [node for node in between if ahead >> node & 1]
+        if not moved or self._after[parent] & ahead:
+            return False
+        rest = [node for node in order[start:] if node not in moved]
+        self._arrange([*order[:start], *moved, *rest])
+        around = (other for node in (parent, *moved) for other in self._near[node])
+        self.settle([other for other in around if other not in (parent, child)])
+        if self.total() < total - 1e-6:
+            self.settle([parent, child])
+            return True
+        self._arrange(order)
         return False
+
+    def total(self) -> float:
+        return sum(self._cost(node, self._before(node)) for node in self.order)
+
+    def parents(self, node: int) -> list[int]:
+        places = self._scores.parents(node, self._before(node))
+        return self._scores.neighbours[node][list(places)].tolist()
+
+    def leads(self) -> dict[tuple[int, int], float]:
+        """For each link, how much better it scores than with either end moved past the other."""
+        turned = {}
+        for node in self.order:
+            near, costs, now = self._places(node)
+            for at, other in enumerate(near):
+                turned[node, other] = min(costs[: at + 1] if at < now else costs[at + 1 :]) - costs[now]
+        links = ((parent, node) for node in self.order for parent in self.parents(node))
+        return {link: min(turned[link], turned[link[::-1]]) for link in links}
+
+    def _arrange(self, order: list[int]) -> None:
+        self.order, self._place = order, np.argsort(order).tolist()
+        self._prefix = list(accumulate((1 << node for node in order), initial=0))
+
+    def _before(self, node: int) -> int:
+        return self._neighbours[node] & self._prefix[self._place[node]]
+
+    def _places(self, node: int) -> tuple[list[int], list[float], int]:
+        """Those that it may pass, in order; the cost with each number of them before it; and now."""
+        cost, own, near = self._cost, 1 << node, sorted(self._near[node], key=self._place.__getitem__)
+        costs, before, passed = [cost(node, 0)], 0, 0.0
+        for other in near:
+            if self._neighbours[node] >> other & 1:
+                theirs, before = self._before(other), before | 1 << other
+                passed += cost(other, theirs & ~own) - cost(other, theirs | own)
+            costs.append(cost(node, before) + passed)
+        for at, other in enumerate(near):
+            if self._first[node] >> other & 1:
+                costs[: at + 1] = [math.inf] * (at + 1)
+            elif self._after[node] >> other & 1:
+                costs[at + 1 :] = [math.inf] * (len(near) - at)
+        return near, costs, sum(self._place[other] < self._place[node] for other in near)
+
+
+def _mask(nodes: Iterable[int]) -> int:
+    return sum(1 << node for node in nodes)
+
+
+def _sorted(precedes: Mask, priority: list[tuple[bool, float]]) -> list[int]:
+    """Kahn's topological sort, with the least `priority` first among those that are free."""
+    waiting, order = precedes.sum(axis=0), []
+    free = sorted((priority[node], node) for node in np.flatnonzero(waiting == 0).tolist())
+    while free:
+        order.append(node := heapq.heappop(free)[1])
+        waiting -= precedes[node]
+        for other in np.flatnonzero(precedes[node] & (waiting == 0)).tolist():
+            heapq.heappush(free, (priority[other], other))
+    return order + np.flatnonzero(waiting).tolist()  # demands that go round in a circle come last
+
+
+def _are_twins(pair: Floats, lead: float) -> bool:
+    correlation = abs(float(np.corrcoef(pair)[0, 1]))
+    if correlation < _SAME_CORRELATION or lead == np.inf:
+        return False
+    residuals = pair[1] - np.polyval(np.polyfit(*pair, 1), pair[0])
+    lone = np.count_nonzero(np.abs(residuals) > FAR * max(float(residuals.std()), 1e-3))
     # Between near copies, rounding and the shape of the noise sway the likelihood at will.
-    return correlation > _ALL_BUT_EQUAL or lead < _CLEAR_DIRECTION
-
-
-def _costs(rows: Floats) -> Floats:
-    """The negative log likelihood of each row, as normal noise with a few faults."""
-    squares = rows.astype(np.float32) ** 2
-    variance = squares.mean(axis=1, keepdims=True) + 1e-6
-    for _ in range(3):
-        variance = np.minimum(squares, 9 * variance).mean(axis=1, keepdims=True) + 1e-6
-    squares /= variance
-    fault = _FAULT_RATE / _FAULT_SPREAD / (1 + squares / _FAULT_SPREAD**2)
-    density = np.exp(-np.minimum(squares, 100) / 2) + fault
-    total = rows.shape[1] * np.log(variance[:, 0], dtype=np.float64) / 2
-    return total - np.log(density).sum(axis=1, dtype=np.float64)
+    is_unclear = correlation > _ALL_BUT_EQUAL or lead < _CLEAR_DIRECTION
+    return bool(lone < 2 + len(residuals) / 2000) and is_unclear

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices, Mask
-from lotcause.inference.effects import curve_basis, level_basis
+from lotcause.inference.effects import hinge_basis, level_basis
 from lotcause.inference.regression import Fit, Measured, Target, regress, robust_scale
 from lotcause.inference.variables import Category, Variable
 
@@ -41,7 +41,7 @@ class Terms:
         def terms_of(variable: Variable, row: Floats) -> Floats:
             if isinstance(variable, Category):
                 return level_basis(variable, row, classes, np.arange(len(variable.levels)))
-            return curve_basis(row, _TAIL_KNOT)
+            return hinge_basis(row, _TAIL_KNOT)
 
         sizes = [len(v.levels) if isinstance(v, Category) else 4 for v in variables]
         self.owner = np.repeat(np.arange(len(sizes)), sizes)

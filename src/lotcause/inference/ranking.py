@@ -12,6 +12,7 @@ from lotcause.inference.attribution import SUREST, Attribution, attribute, parts
 from lotcause.inference.defect_kinds import defect_kinds
 from lotcause.inference.drivers.causes import DriverCauses, Weighed
 from lotcause.inference.drivers.features import Features
+from lotcause.inference.effects import ORDINARY
 from lotcause.inference.evidence import Evidence, known, tidy
 from lotcause.inference.knowledge import Knowledge, Opinion
 from lotcause.inference.untested import Untested
@@ -23,6 +24,7 @@ from lotcause.schema.plant import Quality
 _SURELY_DISTURBED = 0.95
 _WORTH_LISTING_PROBABILITY = 0.005
 _WORTH_LISTING_SHARE = 0.05
+_AS_LIKELY = 0.2
 _ODD_LEVEL = 0.1  # as common as this part of the usual level
 _OPEN_QUESTION = 0.25  # with this chance of an unrecorded fault, nobody is told to relax
 _FEWEST_IN_CLASS = 5
@@ -57,6 +59,9 @@ class Ranker:
         self._twin_of = np.arange(len(self._names))
         for leader, follower in network.twins:
             self._twin_of[follower] = self._twin_of[leader]
+        self._turnable: dict[int, list[tuple[int, float]]] = {}
+        for parent, child, doubt in network.turnable:
+            self._turnable.setdefault(parent, []).append((child, doubt))
         self._groups: dict[int, list[int]] = {}
         for node in network.order:
             self._groups.setdefault(self._twin_of[node], []).append(node)
@@ -164,7 +169,22 @@ class Ranker:
             leads=np.zeros(len(twin_of)),
         )
         self._drivers.weigh(row, weighed, lift)
+        for parent in [node for node in self._turnable if weighed.probability[node] > 0.05]:
+            self._turn(parent, row, weighed)
         return weighed
+
+    def _turn(self, parent: int, row: int, weighed: Weighed) -> None:
+        """Were a link the other way round, a child that moved with the cause would be the cause."""
+        values, had = self._network.values[:, row], weighed.probability[parent]
+        odds = {c: d / (1.001 - d) for c, d in self._turnable[parent] if abs(values[c]) > ORDINARY}
+        weighed.probability[parent] /= (total := 1 + sum(odds.values()))
+        for child, own in odds.items():
+            weighed.probability[child] += (1 - weighed.probability[child]) * had * own / total
+            if own / total > _AS_LIKELY:
+                weighed.twin_of[child] = weighed.twin_of[parent]
+                weighed.share[child] = max(weighed.share[[child, parent]])
+            if had * own / total >= weighed.probability[child] / 2:
+                weighed.turned[child] = parent
 
     def _rank(
         self,
@@ -214,7 +234,8 @@ class Ranker:
     ) -> dict[str, Any]:
         name = self._names[node]
         if node < len(self._network.variables):
-            seen = self._evidence.of(attribution, node, place, self._groups[self._twin_of[node]])
+            turned = [weighed.turned[node], node] if node in weighed.turned else None
+            seen = self._evidence.of(attribution, node, place, turned or self._groups[self._twin_of[node]])
         else:
             seen = {"value": known(self._history.values[name].iloc[row]), "basis": "lot"}
         finding = weighed.findings.get(node)

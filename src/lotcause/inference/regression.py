@@ -6,9 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from lotcause.inference.arrays import Floats
+from lotcause.inference.disturbance import Disturbance
 
 _TAIL = 4.0  # Student's degrees of freedom: the usual choice for robust regression
 _MEDIAN_SIZE = 0.6745  # of a standard normal
+_FAULTS = Disturbance(rate=0.03)
 _BATCHES_IN_CACHE = 2048  # a block that stays in the processor's cache is twice as fast
 
 
@@ -56,6 +58,22 @@ class Measured:
         return student_loss(
             (self.values - predicted) / robust_scale(self.values - best, self.floor)
         )
+
+
+@dataclass(frozen=True)
+class WithFaults(Measured):
+    """Normal noise and a few faults, which count for nothing. It needs a good start."""
+
+    rounds: int = 6
+
+    def linearise(self, predicted: Floats | None) -> tuple[Floats, Floats]:
+        assert predicted is not None
+        scale = robust_scale(self.values - predicted, self.floor)
+        return (1 - _FAULTS.posterior((self.values - predicted) / scale)) / scale**2, self.values
+
+    def losses(self, predicted: Floats, best: Floats) -> Floats:
+        scale = robust_scale(self.values - best, self.floor)
+        return -_FAULTS.log_density((self.values - predicted) / scale)
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,7 @@ class Structure:
     """Of each number, so that the links keep their scale."""
     order: list[int]
     twins: list[tuple[int, int]]
+    turnable: list[tuple[int, int, float]]
     leaders: dict[int, tuple[int, int]]
     equations: dict[str, Equation]
     """Of each number and each quality."""

@@ -31,6 +31,8 @@ class Weighed:
     """What leads add. They never change a verdict."""
     findings: dict[int, Finding] = field(default_factory=dict)
     """The rule to show beside each cause."""
+    turned: dict[int, int] = field(default_factory=dict)
+    """For a cause that is one only if a link runs the other way, the other end of that link."""
 
 
 class DriverCauses:
