@@ -97,7 +97,9 @@ def build(location, folder):
     hot = Cause(HEAT, 1, 0.9, 1, 1e-7, 80.0, 95.0, None, 0.8, (HEAT, "speed", "thickness"))
     crew = Cause("Batch", 2, 0.25, 2, "@home", expected_category="=1+1")
     ruled = {"rule": "speed > 3", "rule_batches": 2, "rate": 1.0, "rate_elsewhere": 0.0}
-    crew = replace(crew, basis="region", together_with=("speed",), standing="lead", **ruled)
+    crew = replace(
+        crew, basis="region", together_with=("speed",), standing="lead", check="Try it.", **ruled
+    )
     unknown = Cause(o.UNEXPLAINED, 1, 1.0, 1)
     diagnoses = [
         Diagnosis("7", "thickness", "high", 2.5, 1, 2, "explained", (hot, crew), 3, {"grade": "B"}),

@@ -25,7 +25,9 @@ def hinge_basis(values: Floats, knots: tuple[float, ...] = KNOTS) -> Floats:
 
 def curve_basis(values: Floats) -> Floats:
     """The hinges, and last two shapes that bend both tails alike, so that one teaches the other."""
-    return np.vstack([hinge_basis(values), *(np.interp(values, _BENDS, own) for own in _SMOOTH_SHAPES)])
+    return np.vstack(
+        [hinge_basis(values), *(np.interp(values, _BENDS, own) for own in _SMOOTH_SHAPES)]
+    )
 
 
 def level_basis(category: Category, codes: Floats, classes: Indices, levels: Indices) -> Floats:

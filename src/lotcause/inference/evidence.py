@@ -48,6 +48,21 @@ class Evidence:
         low, high = (tidy(variable.natural(end, member)) for end in (mean - reach, mean + reach))
         return {**fields, "expected_low": low, "expected_high": high}
 
+    def against_like_batches(self, node: int, row: int) -> dict[str, Any]:
+        """The same, where links say nothing of what was to be expected."""
+        number, member = self._network.variables[node], self._network.classes.of_batch[row]
+        assert not isinstance(number, Category)
+        ends = (
+            tidy(number.natural(side * RANGE_SPREADS / number.stretch, member)) for side in (-1, 1)
+        )
+        fields = dict(zip(("expected_low", "expected_high"), ends, strict=True))
+        return {
+            **fields,
+            "value": known(self._recorded[node][row]),
+            "lasting": True,
+            "basis": "excursion",
+        }
+
     def _expect(
         self, scene: Scene, column: int, twins: Sequence[int], *, lasting: bool
     ) -> tuple[float, float]:

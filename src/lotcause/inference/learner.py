@@ -13,7 +13,15 @@ from lotcause.inference.effects import Curve, Effect, LevelTable, curve_basis, l
 from lotcause.inference.like_batches import Classes
 from lotcause.inference.mechanism import Mechanism, Response
 from lotcause.inference.parents import Terms
-from lotcause.inference.regression import Fit, Measured, Target, WithFaults, regress, robust_scale, student_loss
+from lotcause.inference.regression import (
+    Fit,
+    Measured,
+    Target,
+    WithFaults,
+    regress,
+    robust_scale,
+    student_loss,
+)
 from lotcause.inference.timeline import calm_stretches, is_slow, slow_level, without_trend
 from lotcause.inference.variables import Category, Number, Variable
 
@@ -98,7 +106,11 @@ class Learner:
                 priors += [10 * size] * len(blocks[parent])
             else:
                 blocks[parent] = curve_basis(row)
-                priors += [10 * size] + [_BEND * size] * (len(blocks[parent]) - 3) + [_SMOOTH_BEND * size] * 2
+                priors += (
+                    [10 * size]
+                    + [_BEND * size] * (len(blocks[parent]) - 3)
+                    + [_SMOOTH_BEND * size] * 2
+                )
         if not blocks:
             return Response({}, float(choice.fit.weights[-1]))
         basis = self._filtered(np.vstack(list(blocks.values())))
@@ -142,7 +154,9 @@ def _unbent(
     scale = robust_scale(misses, target.floor)
     if not 2 * _FEWEST_FARTHEST <= far.sum() < len(far) / 4 or np.median(misses[far]) < 1.3 * scale:
         return fit
-    straight = regress(basis[lines][:, ~far], replace(target, values=target.values[~far]), priors[lines])
+    straight = regress(
+        basis[lines][:, ~far], replace(target, values=target.values[~far]), priors[lines]
+    )
     start = straight.weights[:-1] @ basis[lines] + straight.weights[-1]
     other = regress(basis, faulty := WithFaults(target.values, target.floor), priors, start)
     return min(fit, other, key=lambda own: faulty.losses(own.predicted, fit.predicted).sum())

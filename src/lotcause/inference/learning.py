@@ -10,8 +10,6 @@ import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.blanks import fill_for_learning
-from lotcause.inference.order_cues import prior_order, tail_slope
-from lotcause.inference.order_scores import standardised
 from lotcause.inference.defect_kinds import OTHER_CODES, defect_kinds
 from lotcause.inference.derivation import process_tiers
 from lotcause.inference.drivers.inquiry import with_drivers
@@ -19,8 +17,10 @@ from lotcause.inference.feedback import find_leaders
 from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learner import Learner
 from lotcause.inference.like_batches import classify
+from lotcause.inference.link_doubts import is_loop, links_inside, turnable_links
 from lotcause.inference.mechanism import Mechanism
 from lotcause.inference.network import Network
+from lotcause.inference.order_cues import prior_order
 from lotcause.inference.ordering import Order, causal_order
 from lotcause.inference.outcome import Outcome, learn_measure, learn_verdict, refit_outcome
 from lotcause.inference.parallel import WORTH_THREADS, Item, Result, each
@@ -31,8 +31,6 @@ from lotcause.schema.names import compound_key
 from lotcause.schema.plant import Quality
 
 FEWEST_GOOD_BATCHES = 30
-_TAIL_LINK_DOUBT = 0.3
-_LOOKED_AT = 20_000  # batches
 _TOO_MANY_SURPRISES = 3.0  # standard deviations of their count
 
 log = logging.getLogger(__name__)
@@ -71,7 +69,9 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
     for node, mechanism in zip(candidates, fitted, strict=True):
         mechanisms[node] = mechanism
         log.info("Learning parameter %d of %d", len(mechanisms), len(candidates))
-    turnable = _of_links(turnable, mechanisms, encoded, is_reading)
+    inside = links_inside(mechanisms, encoded.tiers)
+    turnable = turnable_links(learner, mechanisms, inside, turnable, is_reading)
+    loops = [link for link in inside if is_loop(*(mechanisms[node] for node in link))]
     outcomes = {}
     for quality, states in encoded.learnable.items():
         log.info("Learning %s", quality.name)
@@ -85,7 +85,9 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
         elif outcome := learn_measure(learner, history.column(quality.name), favour):
             outcomes[quality.name] = outcome
     origin = Origin.of(history, knowledge.link_fingerprint())
-    network = encoded.network(order, mechanisms, twins, turnable, find_leaders(mechanisms), outcomes, origin)
+    network = encoded.network(
+        order, mechanisms, twins, turnable, loops, find_leaders(mechanisms), outcomes, origin
+    )
     return with_drivers(history, network, knowledge)
 
 
@@ -122,7 +124,14 @@ def refit(history: BatchTable, knowledge: Knowledge, kept: Structure) -> Network
     numbers = [node for node in kept.order if encoded.numeric[node]]
     mechanisms = dict(zip(numbers, encoded.each(around_links, numbers), strict=True))
     network = encoded.network(
-        kept.order, mechanisms, kept.twins, kept.turnable, kept.leaders, outcomes, kept.origin
+        kept.order,
+        mechanisms,
+        kept.twins,
+        kept.turnable,
+        kept.loops,
+        kept.leaders,
+        outcomes,
+        kept.origin,
     )
     return with_drivers(history, network, knowledge)
 
@@ -155,7 +164,14 @@ def structure_of(network: Network) -> Structure:
         network.origin,
         [variable.name for variable in variables],
         {number.name: number.stretch for number in numbers},
-        *(network.order, network.twins, network.turnable, network.leaders, equations),
+        *(
+            network.order,
+            network.twins,
+            network.turnable,
+            network.loops,
+            network.leaders,
+            equations,
+        ),
         {name: outcome.echoes for name, outcome in outcomes.items()},
         {name: outcome.surprises() for name, outcome in outcomes.items()},
     )
@@ -189,7 +205,9 @@ class _Encoded:
         variables: list[Variable] = []
         lone = process_tiers(history)[1:]
         steps = zip(lone[::3], lone[1::3], lone[2::3], strict=True)
-        tiers = [names for wait, settings, readings in steps for names in (wait, settings + readings)]
+        tiers = [
+            names for wait, settings, readings in steps for names in (wait, settings + readings)
+        ]
         values = np.empty((sum(map(len, tiers)), len(history)))
         for names in tiers:
             first = len(variables)
@@ -225,25 +243,6 @@ class _Encoded:
         return number, np.where(self.blank[node], np.nan, self.learner.values[node])
 
 
-def _of_links(
-    turnable: list[tuple[int, int, float]], mechanisms: dict[int, Mechanism], encoded: _Encoded, is_reading: Mask
-) -> list[tuple[int, int, float]]:
-    """The doubts of the links that were learned inside a step."""
-    doubts, learner = {(parent, child): doubt for parent, child, doubt in turnable}, encoded.learner
-    tier = {int(node): place for place, nodes in enumerate(encoded.tiers) for node in nodes}
-    found = []
-    for child, mechanism in mechanisms.items():
-        for parent in mechanism.response.effects:
-            if parent in mechanisms and tier[parent] == tier[child]:
-                doubt = doubts.get((parent, child), 0.0)
-                is_choice = encoded.number(parent)[0].stepped or is_reading[parent] != is_reading[child]
-                if not is_choice and mechanisms[parent].level is None:
-                    pair = standardised(learner.values[[parent, child], -_LOOKED_AT:])
-                    doubt = max(doubt, _TAIL_LINK_DOUBT * bool(tail_slope(*pair)))
-                found += [(parent, child, doubt)] * bool(doubt)
-    return found
-
-
 def _order_tier(
     learner: Learner,
     favours: dict[int, Floats],
@@ -258,7 +257,7 @@ def _order_tier(
     leftovers = np.array([learner.terms.leftover(node, earlier) for node in nodes])
     stated, late = np.array([favour[nodes] for favour in favours.values()]).T, is_reading[nodes]
     penalty, precedes = prior_order(leftovers, late, results, ordered=learner.ordered)
-    precedes = (stated == np.inf) | (precedes & (stated > -np.inf) & (stated.T < np.inf))
+    precedes = (stated == np.inf) | (precedes & (stated > -np.inf) & (np.inf > stated.T))
     found = causal_order(leftovers, np.where(stated == -np.inf, np.inf, penalty), precedes, late)
     return Order(
         [nodes[row] for row in found.rows],

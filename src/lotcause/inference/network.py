@@ -33,6 +33,8 @@ class Network:
     twins: list[tuple[int, int]]
     turnable: list[tuple[int, int, float]]
     """A parent, its child, and the chance that the link runs the other way."""
+    loops: list[tuple[int, int]]
+    """Links whose ends are so often disturbed together that each may move the other."""
     leaders: dict[int, tuple[int, int]]
     """For a number that trails another, as a controller does, that other and the delay."""
     outcomes: dict[str, Outcome]

@@ -8,7 +8,7 @@ from lotcause.inference.arrays import Floats, Mask
 from lotcause.inference.order_scores import FAR, standardised
 from lotcause.inference.timeline import is_slow
 
-_SETTINGS_FIRST = 15.0  # the prior log odds that a setting moves a reading of its step
+_SETTINGS_FIRST = 12.0  # the prior log odds that a setting moves a reading of its step
 _MOVE_TOGETHER, _MEASURES_IT = 0.3, 0.995  # correlations
 _HELPS_SIGMAS, _CLEAR_SIGMAS = 2.5, 5.0
 _MOST_BATCHES = 20_000
@@ -42,8 +42,13 @@ def prior_order(
             pair = rows[[setting, reading]]
             sigmas = max((_helps(pair, result) for result in outcomes), default=0)
             if sigmas > _HELPS_SIGMAS:
-                penalty[reading, setting], penalty[setting, reading] = 0, _SETTINGS_FIRST + sigmas**2
-                precedes[reading, setting] = not _move_together_every_day(pair)
+                penalty[reading, setting], penalty[setting, reading] = (
+                    0,
+                    _SETTINGS_FIRST + sigmas**2,
+                )
+                precedes[reading, setting] = sigmas > _CLEAR_SIGMAS or not _move_together_every_day(
+                    pair
+                )
     return penalty, precedes & ~precedes.T
 
 
@@ -58,7 +63,9 @@ def tail_slope(first: Floats, second: Floats) -> float:
     slope, side = np.median(second[shared] / first[shared]), np.sign(np.median(second[shared]))
     alone = (side * second > np.median(side * second[shared])) & (np.abs(first) < _MOVED)
     calm = (np.abs(first) < _MOVED) & (side * second < _MOVED / 2)
-    everyday = first[calm] @ (second[calm] - second[calm].mean()) / (first[calm] @ first[calm] + 1e-9)
+    everyday = (
+        first[calm] @ (second[calm] - second[calm].mean()) / (first[calm] @ first[calm] + 1e-9)
+    )
     shows = everyday / slope > _SHOWS_EVERY_DAY * min(1, 1 / abs(slope))
     return 0.0 if shows or alone.sum() > 0.1 * shared.sum() else abs(float(slope))
 
@@ -67,7 +74,9 @@ def _has_memory(setting: Floats, readings: Floats) -> bool:
     """Whether it is slow in a way that no reading of the same batch accounts for."""
     if not is_slow(setting, 1.0):
         return False
-    closest = readings[np.abs(readings @ setting / np.linalg.norm(readings, axis=1).clip(1e-9)).argmax()]
+    closest = readings[
+        np.abs(readings @ setting / np.linalg.norm(readings, axis=1).clip(1e-9)).argmax()
+    ]
     left = setting - np.polyval(np.polyfit(closest, setting, 1), closest)
     return is_slow(left, float(left.std()) + 1e-9)
 
@@ -109,7 +118,7 @@ def _helps(pair: Floats, result: Floats) -> float:
 
 
 def _everyday(pair: Floats) -> Mask:
-    return (np.abs(standardised(pair)) <= FAR).all(axis=0)
+    return np.abs(standardised(pair)).max(axis=0) <= FAR
 
 
 def _move_together_every_day(pair: Floats) -> bool:

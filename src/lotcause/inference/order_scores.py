@@ -30,7 +30,7 @@ _TAILS: tuple[Callable[[Floats], Floats], ...] = (
     lambda excess: excess + excess**2 / 6 + excess**3 / 60,
     lambda excess: excess + excess**2 / 2 + excess**3 / 15,
 )
-_BEND_COSTS = np.array([0, *[2.0] * (len(_TAILS) - 1)])
+_BEND_COSTS = np.array([0, *[5.0] * (len(_TAILS) - 1)])
 
 
 class OrderScores:
@@ -40,7 +40,9 @@ class OrderScores:
         values = standardised(values)
         is_far = (np.abs(values) > FAR).any(axis=0)
         parts = zip((is_far, ~is_far), (_MOST_FAR, _MOST_OTHERS), strict=True)
-        kept = [rows[:: len(rows) // most + 1] for own, most in parts for rows in [np.flatnonzero(own)]]
+        kept = [
+            rows[:: len(rows) // most + 1] for own, most in parts for rows in [np.flatnonzero(own)]
+        ]
         self.values = values[:, np.concatenate(kept)]
         self.far = np.abs(self.values) > FAR
         self._in_tail = np.abs(self.values) > _EVERYDAY + 0.5
@@ -151,7 +153,9 @@ def standardised(values: Floats) -> Floats:
 def _trimmed_spread(values: Floats) -> Floats:
     """The standard deviation along the last axis, about 0, of the values that are not far out."""
     squares = values**2
-    variance = np.minimum(squares, 100 * np.median(squares, axis=-1, keepdims=True) + 1e-4).mean(axis=-1)
+    variance = np.minimum(squares, 100 * np.median(squares, axis=-1, keepdims=True) + 1e-4).mean(
+        axis=-1
+    )
     for _ in range(3):
         kept = squares < (FAR**2 * variance)[..., None]
         variance = (squares * kept).sum(axis=-1) / np.maximum(kept.sum(axis=-1), 1) + 1e-6

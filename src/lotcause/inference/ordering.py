@@ -75,7 +75,9 @@ class _Search:
     def __init__(self, scores: OrderScores, order: list[int], precedes: Mask) -> None:
         self._scores, self._cost = scores, cache(scores.cost)
         self._neighbours = [_mask(own.tolist()) for own in scores.neighbours]
-        self._after, self._first = ([_mask(np.flatnonzero(row).tolist()) for row in own] for own in (precedes, precedes.T))
+        self._after, self._first = (
+            [_mask(np.flatnonzero(row).tolist()) for row in own] for own in (precedes, precedes.T)
+        )
         self._near = [
             np.union1d(own, np.flatnonzero(precedes[node] | precedes[:, node])).tolist()
             for node, own in enumerate(scores.neighbours)
@@ -95,7 +97,7 @@ class _Search:
                 waiting |= dict.fromkeys(near)
 
     def turn(self, parent: int, child: int) -> bool:
-        """Tries the child, with its forebears, ahead of the parent. Keeps that if it settles lower."""
+        """Tries the child and its forebears ahead of the parent. Keeps that if it settles lower."""
         order, total, start = self.order, self.total(), self._place[parent]
         between, ahead = order[start + 1 : self._place[child] + 1], 1 << child
         for node in reversed(between):
@@ -127,7 +129,9 @@ class _Search:
         for node in self.order:
             near, costs, now = self._places(node)
             for at, other in enumerate(near):
-                turned[node, other] = min(costs[: at + 1] if at < now else costs[at + 1 :]) - costs[now]
+                turned[node, other] = (
+                    min(costs[: at + 1] if at < now else costs[at + 1 :]) - costs[now]
+                )
         links = ((parent, node) for node in self.order for parent in self.parents(node))
         return {link: min(turned[link], turned[link[::-1]]) for link in links}
 
@@ -139,8 +143,12 @@ class _Search:
         return self._neighbours[node] & self._prefix[self._place[node]]
 
     def _places(self, node: int) -> tuple[list[int], list[float], int]:
-        """Those that it may pass, in order; the cost with each number of them before it; and now."""
-        cost, own, near = self._cost, 1 << node, sorted(self._near[node], key=self._place.__getitem__)
+        """Those that it may pass, in order; the cost with each count of them before it; its own."""
+        cost, own, near = (
+            self._cost,
+            1 << node,
+            sorted(self._near[node], key=self._place.__getitem__),
+        )
         costs, before, passed = [cost(node, 0)], 0, 0.0
         for other in near:
             if self._neighbours[node] >> other & 1:
@@ -175,7 +183,7 @@ def _are_twins(pair: Floats, lead: float) -> bool:
     correlation = abs(float(np.corrcoef(pair)[0, 1]))
     if correlation < _SAME_CORRELATION or lead == np.inf:
         return False
-    residuals = pair[1] - np.polyval(np.polyfit(*pair, 1), pair[0])
+    residuals = pair[1] - np.polyval(np.polyfit(pair[0], pair[1], 1), pair[0])
     lone = np.count_nonzero(np.abs(residuals) > FAR * max(float(residuals.std()), 1e-3))
     # Between near copies, rounding and the shape of the noise sway the likelihood at will.
     is_unclear = correlation > _ALL_BUT_EQUAL or lead < _CLEAR_DIRECTION

@@ -10,13 +10,14 @@ import pandas as pd
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.attribution import SUREST, Attribution, attribute, parts_of
 from lotcause.inference.defect_kinds import defect_kinds
-from lotcause.inference.drivers.causes import DriverCauses, Weighed
+from lotcause.inference.drivers.causes import Weighed
 from lotcause.inference.drivers.features import Features
-from lotcause.inference.effects import ORDINARY
 from lotcause.inference.evidence import Evidence, known, tidy
 from lotcause.inference.knowledge import Knowledge, Opinion
 from lotcause.inference.untested import Untested
 from lotcause.inference.variables import Category
+from lotcause.inference.verdicts import EVERYDAY_SPREADS, check_for, verdict_of
+from lotcause.inference.weighing import Scales
 from lotcause.schema.diagnosis import Cause, Diagnosis, Verdict
 from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.schema.plant import Quality
@@ -24,9 +25,10 @@ from lotcause.schema.plant import Quality
 _SURELY_DISTURBED = 0.95
 _WORTH_LISTING_PROBABILITY = 0.005
 _WORTH_LISTING_SHARE = 0.05
-_AS_LIKELY = 0.2
 _ODD_LEVEL = 0.1  # as common as this part of the usual level
-_OPEN_QUESTION = 0.25  # with this chance of an unrecorded fault, nobody is told to relax
+_WORTH_A_CHECK = 0.1
+_PLAYS_A_PART, _ADDS_UP = 0.15, 0.5  # shares of the deviation
+_WILD = 6.0  # standard deviations
 _FEWEST_IN_CLASS = 5
 _FEWEST_CLASSES_TO_BORROW_FROM = 6
 _THIN_HISTORY = 0.4  # no cause is called likely for a class that is all but unknown
@@ -43,25 +45,17 @@ class Ranker:
         history, network = features.history, features.network
         self._network, self._knowledge, self._quality = network, knowledge, quality.name
         self._results, self._outcome = results, network.outcomes.get(quality.name)
-        self._history = history
+        self._history, self._passed = history, results["state"].eq("ok").to_numpy()
         kinds = defect_kinds(history, quality, results["state"]) if quality.bad else {}
         self._codes = kinds if len(kinds) > 1 else {}
         self._untested: dict[str, Untested] = {}
         self._evidence = Evidence(history, network, quality.name)
-        # A parent lot, or a column that only has blanks to show, is no variable of the network.
-        others = [name for name in features.parameters if name not in features.nodes]
-        self._names = [*features.nodes, *others, UNEXPLAINED]
-        self._places = {name: node for node, name in enumerate(self._names)}
-        self._drivers = DriverCauses(features, quality.name, self._places, results)
+        self._scales = scales = Scales(features, quality.name, results)
+        self._names, self._places, self._twin_of = scales.names, scales.places, scales.twin_of
+        self._readings = {name for step in history.plant.steps for name in step.readings}
         good = network.good & self._results["state"].notna().to_numpy()
         self._matches = network.classes.matches(good)
         self._unknown_class = self._unknown_classes(good)
-        self._twin_of = np.arange(len(self._names))
-        for leader, follower in network.twins:
-            self._twin_of[follower] = self._twin_of[leader]
-        self._turnable: dict[int, list[tuple[int, float]]] = {}
-        for parent, child, doubt in network.turnable:
-            self._turnable.setdefault(parent, []).append((child, doubt))
         self._groups: dict[int, list[int]] = {}
         for node in network.order:
             self._groups.setdefault(self._twin_of[node], []).append(node)
@@ -98,7 +92,7 @@ class Ranker:
             causes = [Cause(UNEXPLAINED, rank=1, probability=0.0, group=1)]
             bystanders: tuple[str, ...] = ()
             if attribution:
-                weighed = self._weigh(attribution, place, row, lift[:, place])
+                weighed = self._scales.weigh(attribution, place, row, lift[:, place])
                 verdict, causes = self._rank(attribution, place, row, weighed, opinions[place], top)
                 bystanders = self._bystanders(attribution, place, row, weighed)
             count, conditions = self._matches[member]
@@ -155,36 +149,21 @@ class Ranker:
         shares = variable.frequency[self._network.classes.of_batch[row]]
         return bool(shares[int(self._network.values[node, row])] < _ODD_LEVEL * (shares @ shares))
 
-    def _weigh(self, attribution: Attribution, place: int, row: int, lift: Floats) -> Weighed:
-        """The network's causes, with twins sharing alike, and then the drivers'."""
-        twin_of, count = self._twin_of, len(self._network.variables)
-        probability, share = np.zeros((2, len(twin_of)))
-        for own, found in ((probability, attribution.probability), (share, attribution.share)):
-            own[:count], own[-1] = found[:-1, place], found[-1, place]
-        of_group = np.minimum(np.bincount(twin_of, probability), probability.max())
-        weighed = Weighed(
-            probability=(of_group / np.maximum(np.bincount(twin_of), 1))[twin_of],
-            share=np.bincount(twin_of, share)[twin_of],
-            twin_of=twin_of.copy(),
-            leads=np.zeros(len(twin_of)),
-        )
-        self._drivers.weigh(row, weighed, lift)
-        for parent in [node for node in self._turnable if weighed.probability[node] > 0.05]:
-            self._turn(parent, row, weighed)
-        return weighed
-
-    def _turn(self, parent: int, row: int, weighed: Weighed) -> None:
-        """Were a link the other way round, a child that moved with the cause would be the cause."""
-        values, had = self._network.values[:, row], weighed.probability[parent]
-        odds = {c: d / (1.001 - d) for c, d in self._turnable[parent] if abs(values[c]) > ORDINARY}
-        weighed.probability[parent] /= (total := 1 + sum(odds.values()))
-        for child, own in odds.items():
-            weighed.probability[child] += (1 - weighed.probability[child]) * had * own / total
-            if own / total > _AS_LIKELY:
-                weighed.twin_of[child] = weighed.twin_of[parent]
-                weighed.share[child] = max(weighed.share[[child, parent]])
-            if had * own / total >= weighed.probability[child] / 2:
-                weighed.turned[child] = parent
+    def _may_be_ordinary(self, attribution: Attribution, place: int, row: int) -> bool:
+        """Whether the result is within the everyday scatter, and the records show it adding up."""
+        network, outcome = self._network, self._outcome
+        assert outcome
+        if not (number := outcome.number):
+            return bool(self._passed[row])
+        distance = abs(outcome.values[row] - outcome.normal) * number.stretch
+        share, disturbed = attribution.share[:-1, place], attribution.disturbed[:-1, place]
+        if distance > EVERYDAY_SPREADS or ((disturbed > 0.5) & (share > _PLAYS_A_PART)).any():
+            return False
+        if self._passed[row]:
+            return True
+        numbers = network.mechanisms.keys() & np.flatnonzero(disturbed > 0.5).tolist()
+        is_wild = any(abs(network.mechanisms[node].surprise[row]) > _WILD for node in numbers)
+        return not is_wild and bool(share.sum() >= _ADDS_UP)
 
     def _rank(
         self,
@@ -201,10 +180,17 @@ class Ranker:
         probability = np.maximum(backed, weighed.leads)
         listed = (probability >= _WORTH_LISTING_PROBABILITY) | (share >= _WORTH_LISTING_SHARE)
         settled = {node: o.settled for node, o in opinions.items() if o.settled is not None}
+        may_be_ordinary = not weighed.in_upset and self._may_be_ordinary(attribution, place, row)
         for node, confirmed in settled.items():  # whoever looked at the batch knows better
+            if not confirmed and node != unexplained and backed[node] > _WORTH_A_CHECK:
+                others = np.delete(backed[:-1], node).max(initial=0)
+                backed[-1] = probability[-1] = max(backed[-1], backed[node] * (1 - others))
+                listed[-1], may_be_ordinary = True, False
             probability[node] = backed[node] = float(confirmed)
             listed[node] = True
-        verdict = _verdict(np.bincount(twin_of, backed).clip(max=SUREST))
+        verdict = verdict_of(
+            np.bincount(twin_of, backed).clip(max=SUREST), may_be_ordinary=may_be_ordinary
+        )
         listed[unexplained] |= not listed.any()
         nodes = np.flatnonzero(listed)
         nodes = nodes[np.lexsort((twin_of[nodes], -share[nodes], -probability[nodes].round(3)))]
@@ -215,6 +201,15 @@ class Ranker:
             seen = {} if node == unexplained else self._seen(attribution, place, row, node, weighed)
             if opinion.settled:
                 seen["basis"] = "confirmed"
+            elif seen and probability[node] >= _WORTH_A_CHECK:
+                name, mates = self._names[node], nodes[twin_of[nodes] == twin_of[node]]
+                seen["check"] = check_for(
+                    name,
+                    [self._names[other] for other in mates if other != node],
+                    is_reading=name in self._readings
+                    and not (seen["basis"] == "lot" and isinstance(seen["value"], float)),
+                    in_upset=weighed.in_upset,
+                )
             causes.append(
                 Cause(
                     self._names[node],
@@ -233,18 +228,14 @@ class Ranker:
         self, attribution: Attribution, place: int, row: int, node: int, weighed: Weighed
     ) -> dict[str, Any]:
         name = self._names[node]
+        if weighed.in_upset and node in self._network.mechanisms:
+            return self._evidence.against_like_batches(node, row)
         if node < len(self._network.variables):
             turned = [weighed.turned[node], node] if node in weighed.turned else None
-            seen = self._evidence.of(attribution, node, place, turned or self._groups[self._twin_of[node]])
+            seen = self._evidence.of(
+                attribution, node, place, turned or self._groups[self._twin_of[node]]
+            )
         else:
             seen = {"value": known(self._history.values[name].iloc[row]), "basis": "lot"}
         finding = weighed.findings.get(node)
-        return self._drivers.evidence(name, row, finding, seen) if finding else seen
-
-
-def _verdict(probability: Floats) -> Verdict:
-    recorded, unexplained = float(probability[:-1].max(initial=0)), float(probability[-1])
-    nothing = float(np.prod(1 - probability))
-    if recorded >= max(unexplained, nothing):
-        return "explained"
-    return "unexplained" if unexplained > max(recorded, _OPEN_QUESTION) else "ordinary variation"
+        return self._scales.drivers.evidence(name, row, finding, seen) if finding else seen

@@ -92,6 +92,7 @@ class Structure:
     order: list[int]
     twins: list[tuple[int, int]]
     turnable: list[tuple[int, int, float]]
+    loops: list[tuple[int, int]]
     leaders: dict[int, tuple[int, int]]
     equations: dict[str, Equation]
     """Of each number and each quality."""

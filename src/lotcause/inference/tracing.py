@@ -20,6 +20,7 @@ from lotcause.inference.knowledge import Knowledge
 from lotcause.inference.learning import learn
 from lotcause.inference.network import Network
 from lotcause.inference.ranking import Ranker
+from lotcause.inference.screening import for_tracing
 from lotcause.schema.batches import DEFECT_STATES, BatchTable, among
 from lotcause.schema.claims import Claim
 from lotcause.schema.diagnosis import Diagnosis
@@ -37,7 +38,8 @@ class Tracer:
         network: Callable[[BatchTable, Knowledge], Network] = learn,
     ) -> None:
         ordered = in_order_of_time if history.plant.is_ordered else in_order_of_content
-        self.history = history = with_derived(ordered(history))
+        self.screened = for_tracing(ordered(history))
+        self.history = history = with_derived(self.screened.history)
         self._results = {quality: history.results(quality) for quality in history.plant.qualities}
         if not any(results["state"].notna().any() for results in self._results.values()):
             raise InputError(

@@ -34,8 +34,8 @@ def what_if(
     history, network, features = tracer.history, tracer.network, tracer.features
     rows = history.values.index.get_indexer(pd.Index([batch]))
     row, member = int(rows[0]), network.classes.of_batch[rows[0]]
-    normal = [_parameter(features, name) for name in normal]
-    asked = {_parameter(features, name): value for name, value in values.items()}
+    normal = [_parameter(tracer, name) for name in normal]
+    asked = {_parameter(tracer, name): value for name, value in values.items()}
     given = {name: _value(features, name, value) for name, value in asked.items()}
     if both := [name for name in normal if name in given]:
         raise InputError(f"{listing(both)} cannot be both normal and set.")
@@ -148,9 +148,11 @@ def _never_certain(chance: float) -> float:
     return round(min(max(chance, 1 - SUREST), SUREST), 3)
 
 
-def _parameter(features: Features, name: str) -> str:
-    name = spelled(name, features.history.plant.causes, "parameter")
-    if features.history.column(name).nunique(dropna=False) < 2:
+def _parameter(tracer: Tracer, name: str) -> str:
+    name = spelled(name, (*tracer.history.plant.causes, *tracer.screened.left_out), "parameter")
+    if name in tracer.screened.left_out:
+        raise InputError(tracer.screened.notes[tracer.screened.left_out.index(name)])
+    if tracer.history.column(name).nunique(dropna=False) < 2:
         raise InputError(f"{quoted(name)} has never varied, so its effect is not known.")
     return name
 

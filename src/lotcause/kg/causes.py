@@ -106,8 +106,8 @@ def _cause_edges(diagnoses: Sequence[Diagnosis]) -> pd.DataFrame:
         value=rows["value"].mask(is_category),
         category=rows["value"].where(is_category),
     )
-    # GROUP is a keyword in Ladybug's Cypher.
-    edges = edges.rename(columns={"cause": "target", "group": "cause_group"})
+    # GROUP and CHECK are keywords in Ladybug's Cypher.
+    edges = edges.rename(columns={"cause": "target", "group": "cause_group", "check": "to_check"})
     return edges.filter([*ENDS, *(declared.name for declared in ontology.LIKELY_CAUSE.properties)])
 
 

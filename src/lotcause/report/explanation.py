@@ -137,13 +137,15 @@ def cause_sentences(cause: Cause, found: Diagnosis, units: Units) -> list[str]:
     lines += rule_sentences(cause)
     if cause.lasting:
         lines.append("It had been off for many batches, not in this one alone.")
-    if cause.name != UNEXPLAINED and not cause.path and not cause.claims_for:
+    if cause.name != UNEXPLAINED and not (cause.path or cause.claims_for or cause.lasting):
         lines.append("No link is learned yet: it is suspected because the two coincide.")
     if cause.share and cause.share > 0:
         part = f"{cause.share:.0%}" if cause.share < 0.995 else "all"
         what = "the risk of failing" if found.value is None else "the deviation"
         lines.append(f"It accounts for {part} of {what}.")
-    if twins := [c.name for c in found.causes if c.group == cause.group and c is not cause]:
+    if cause.check:
+        lines.append(cause.check)
+    elif twins := [c.name for c in found.causes if c.group == cause.group and c is not cause]:
         lines.append(f"The data cannot tell it apart from {' or '.join(twins)}.")
     return lines
 

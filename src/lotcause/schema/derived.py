@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 BLEND = " + "
 """Joins the lots of a batch that was made from several."""
 WAIT_UNIT = "min"
+UNNAMED_PRODUCT = "(set points)"
+"""The condition that stands for a product which nobody named."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ def _candidates(plant: Plant) -> Iterator[tuple[str, Derived]]:
         name = parent.key[0] if len(parent.key) == 1 else parent.kind
         yield name, Derived("parent lot", parent.kind)
     for condition in plant.conditions if plant.is_ordered else ():
-        yield f"previous_{condition}", Derived("previous", condition)
+        if condition != UNNAMED_PRODUCT:
+            yield f"previous_{condition}", Derived("previous", condition)
     for step in list(step_times(plant))[1:]:
         yield f"{step}_wait", Derived("wait", step)

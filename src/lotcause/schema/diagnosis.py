@@ -49,6 +49,8 @@ class Cause:
     rate_elsewhere: float | None = None
     """How many tested batches the rule holds for, and the defect rate in them and in the rest."""
     standing: Standing | None = None
+    check: str | None = None
+    """What the data leaves open about it, and what would settle that."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ _COLUMNS = (
     *("value", "expected_low", "expected_high", "expected_category", "share", "path"),
     *("compared_with", "conditions", "batches_earlier", "lasting", "claims_for", "claims_against"),
     *("basis", "rule", "together_with", "rule_batches", "rate", "rate_elsewhere", "standing"),
+    "check",
 )
 
 
@@ -110,6 +113,7 @@ def cause_rows(diagnoses: Iterable[Diagnosis]) -> Rows:
                 *(_sources(cause.claims_for), _sources(cause.claims_against)),
                 *(cause.basis, cause.rule, JOINED_BY.join(cause.together_with) or None),
                 *(cause.rule_batches, cause.rate, cause.rate_elsewhere, cause.standing),
+                cause.check,
             )
             for found in diagnoses
             for cause in found.causes

@@ -122,6 +122,8 @@ class Plant(Notation):
     steps: tuple[Step, ...] = ()
     qualities: tuple[Quality, ...] = ()
     categories: Names = ()
+    before_result: Names = ()
+    """Parameters to take as they stand, though they seem to follow the result or other columns."""
     units: dict[str, str] = Field(default_factory=dict)
     alike: dict[str, tuple[Names, ...]] = Field(default_factory=dict)
     aliases: dict[str, Names] = Field(default_factory=dict)

@@ -88,6 +88,7 @@ def _name_problems(plant: Plant) -> list[str]:
         ("alike", tuple(plant.alike), plant.conditions, "a condition"),
         ("valid", tuple(plant.valid), (*plant.measured, *tags), "a parameter, quality or tag"),
         ("bounds", tuple(plant.bounds), plant.settings, "a setting"),
+        ("before_result", plant.before_result, plant.parameters, "a parameter"),
         ("cap", plant.cap, plant.parameters, "a parameter"),
         ("lab.tests", tests, plant.measured, "a parameter or a quality"),
         ("specifications.product", products, plant.conditions, "a condition"),

@@ -32,7 +32,8 @@ class Workshop:
         self.conditions: list[str] = []
         self._roles: dict[tuple[str, Role], list[str]] = {}
         self._harms: list[tuple[Column, Sequence[str], str]] = []
-        self._everyday = rng.standard_normal(self.size)
+        self._faults: list[tuple[Column, Sequence[str]]] = []
+        self._everyday, self._pushed = rng.standard_normal(self.size), np.zeros(self.size)
         self._add_bystanders(int(rng.choice([8, 20, 50])))
 
     def noise(self) -> Column:
@@ -74,11 +75,17 @@ class Workshop:
         """Spoils most of those batches. With no `causes`, nothing recorded does it."""
         self._harms.append((where, causes or (UNEXPLAINED,), code))
 
+    def push(self, effect: Column, faulted: Column, *causes: str) -> None:
+        """Moves a measured result. `causes` are to blame for the defects of `faulted` batches."""
+        self._pushed = self._pushed + effect
+        self._faults.append((faulted, causes))
+
     def finish(self) -> Simulation:
         rng, ids = self.rng, pd.Index([f"B{n:05d}" for n in range(self.size)], name="id")
         self.harm(self.rarely(_UNRECORDED_RATE))
         limit = round(rng.uniform(3.2, 4.5), 1)
-        everyday = self._everyday / self._everyday.std()
+        everyday = (0.5 if self._faults else 1) * self._everyday + self._pushed
+        everyday /= 1.4826 * np.median(np.abs(everyday))
         if self.measured:
             shifts = [where * rng.uniform(limit + 0.5, limit + 3) for where, _, _ in self._harms]
             result = (50 + everyday + sum(shifts)).round(3)
@@ -90,7 +97,8 @@ class Workshop:
             result, failed = np.select(struck, codes, "pass"), np.any(struck, axis=0)
             quality = Quality(name=QUALITY, bad=tuple(dict.fromkeys(codes)))
         truth: Truth = {}
-        for hit, (_, causes, _) in zip(struck, self._harms, strict=True):
+        harms = [(hit, causes) for hit, (_, causes, _) in zip(struck, self._harms, strict=True)]
+        for hit, causes in (*harms, *self._faults):
             for batch in ids[hit & failed]:
                 truth.setdefault((batch, QUALITY), set()).update(causes)
         steps = tuple(

@@ -33,6 +33,7 @@ class Weighed:
     """The rule to show beside each cause."""
     turned: dict[int, int] = field(default_factory=dict)
     """For a cause that is one only if a link runs the other way, the other end of that link."""
+    in_upset: bool = False
 
 
 class DriverCauses:

@@ -87,6 +87,7 @@ _CAUSE = (
     Property("rate", "number", "The defect rate in those.", least=0, most=1),
     Property("rate_elsewhere", "number", "The rate in the others.", least=0, most=1),
     Property("standing", "text", "The rule's.", choices=STANDINGS),
+    Property("to_check", "text", "What the data leaves open about it, and what would settle that."),
 )
 
 INFLUENCES_PARAMETER = EdgeType(

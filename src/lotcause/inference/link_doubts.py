@@ -1,0 +1,56 @@
+"""The learned links whose direction the data leaves open."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from lotcause.inference.arrays import Indices, Mask
+from lotcause.inference.learner import Learner
+from lotcause.inference.mechanism import Mechanism
+from lotcause.inference.order_cues import tail_slope
+from lotcause.inference.order_scores import FAR, standardised
+from lotcause.inference.variables import Number
+
+_TAIL_LINK_DOUBT = 0.25
+_LOOKED_AT = 20_000  # batches
+_FEWEST_SHARED, _OFTEN = 4, 0.2
+
+
+def links_inside(
+    mechanisms: Mapping[int, Mechanism], tiers: Sequence[Indices]
+) -> list[tuple[int, int]]:
+    """Those between two numbers of one step. The plant's description settles all others."""
+    tier = {int(node): place for place, nodes in enumerate(tiers) for node in nodes}
+    return [
+        (parent, child)
+        for child, mechanism in mechanisms.items()
+        for parent in mechanism.response.effects
+        if parent in mechanisms and tier[parent] == tier[child]
+    ]
+
+
+def turnable_links(
+    learner: Learner,
+    mechanisms: Mapping[int, Mechanism],
+    links: Sequence[tuple[int, int]],
+    of_order: Sequence[tuple[int, int, float]],
+    is_reading: Mask,
+) -> list[tuple[int, int, float]]:
+    """Each with its doubt: that which the search for an order left, or that of a tail link."""
+    doubts, found = {(parent, child): doubt for parent, child, doubt in of_order}, []
+    for parent, child in links:
+        doubt, number = doubts.get((parent, child), 0.0), learner.variables[parent]
+        assert isinstance(number, Number)
+        is_choice = number.stepped or is_reading[parent] != is_reading[child]
+        if not is_choice and mechanisms[parent].level is None:
+            pair = standardised(learner.values[[parent, child], -_LOOKED_AT:])
+            doubt = max(doubt, _TAIL_LINK_DOUBT * bool(tail_slope(*pair)))
+        found += [(parent, child, doubt)] * bool(doubt)
+    return found
+
+
+def is_loop(parent: Mechanism, child: Mechanism) -> bool:
+    """Whether the child's own faults keep coming with the parent's."""
+    first, second = np.abs(parent.surprise) > FAR, np.abs(child.surprise) > FAR - 1
+    shared = np.count_nonzero(first & second)
+    return bool(shared >= max(_FEWEST_SHARED, _OFTEN * first.sum(), 2 * _OFTEN * second.sum()))

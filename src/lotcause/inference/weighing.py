@@ -1,0 +1,87 @@
+"""The probability of each cause of one defect: the network's, the drivers', and their doubts."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from lotcause.inference.arrays import Floats
+from lotcause.inference.attribution import Attribution
+from lotcause.inference.drivers.causes import DriverCauses, Weighed
+from lotcause.inference.drivers.features import Features
+from lotcause.inference.effects import ORDINARY
+from lotcause.inference.upsets import Upsets
+from lotcause.schema.ontology import UNEXPLAINED
+
+_WORTH_TURNING = 0.05
+_AS_LIKELY = 0.2
+_LOOP_DOUBT = 0.75
+_IN_AN_UPSET = 0.75  # the part of the belief that goes to who moved first
+
+
+class Scales:
+    """For the defects of one quality. Causes are known by their place in `names`."""
+
+    def __init__(self, features: Features, quality: str, results: pd.DataFrame) -> None:
+        self._network = network = features.network
+        # A parent lot, or a column that only has blanks to show, is no variable of the network.
+        others = [name for name in features.parameters if name not in features.nodes]
+        self.names = [*features.nodes, *others, UNEXPLAINED]
+        self.places = {name: node for node, name in enumerate(self.names)}
+        self.drivers = DriverCauses(features, quality, self.places, results)
+        self.twin_of = np.arange(len(self.names))
+        for leader, follower in network.twins:
+            self.twin_of[follower] = self.twin_of[leader]
+        self._turnable: dict[int, dict[int, float]] = defaultdict(dict)
+        for parent, child, doubt in network.turnable:
+            self._turnable[parent][child] = doubt
+        self._loops: dict[int, list[int]] = defaultdict(list)
+        for parent, child in network.loops:
+            self._loops[parent].append(child)
+        self._upsets = Upsets(network, ordered=features.history.plant.is_ordered)
+
+    def weigh(self, attribution: Attribution, place: int, row: int, lift: Floats) -> Weighed:
+        twin_of, count = self.twin_of, len(self._network.variables)
+        probability, share = np.zeros((2, len(twin_of)))
+        for own, found in ((probability, attribution.probability), (share, attribution.share)):
+            own[:count], own[-1] = found[:-1, place], found[-1, place]
+        of_group = np.minimum(np.bincount(twin_of, probability), probability.max())
+        weighed = Weighed(
+            probability=(of_group / np.maximum(np.bincount(twin_of), 1))[twin_of],
+            share=np.bincount(twin_of, share)[twin_of],
+            twin_of=twin_of.copy(),
+            leads=np.zeros(len(twin_of)),
+        )
+        self.drivers.weigh(row, weighed, lift)
+        if (suspects := self._upsets.suspects(row)) is not None:
+            self._blame_first_movers(suspects * np.exp(lift[:count]), weighed)
+        else:
+            for parent in np.flatnonzero(weighed.probability[:count] > _WORTH_TURNING).tolist():
+                self._turn(parent, row, weighed)
+        return weighed
+
+    def _turn(self, parent: int, row: int, weighed: Weighed) -> None:
+        """Were a link the other way round, a child that moved with the cause would be the cause."""
+        sizes, had = np.abs(self._network.values[:, row]), weighed.probability[parent]
+        doubts = {c: d for c, d in self._turnable.get(parent, {}).items() if sizes[c] > ORDINARY}
+        # In a loop each moves the other, and a fault shows most where it began.
+        doubts |= {c: _LOOP_DOUBT for c in self._loops.get(parent, ()) if sizes[c] > sizes[parent]}
+        odds = {child: doubt / (1.001 - doubt) for child, doubt in doubts.items()}
+        weighed.probability[parent] /= (total := 1 + sum(odds.values()))
+        for child, own in odds.items():
+            weighed.probability[child] += (1 - weighed.probability[child]) * had * own / total
+            if own / total > _AS_LIKELY:
+                weighed.twin_of[child] = weighed.twin_of[parent]
+                weighed.share[child] = max(weighed.share[[child, parent]])
+            if had * own / total >= weighed.probability[child] / 2:
+                weighed.turned[child] = parent
+
+    def _blame_first_movers(self, suspects: Floats, weighed: Weighed) -> None:
+        suspects = suspects / (suspects.sum() + 1e-9)
+        weighed.probability *= (1 - _IN_AN_UPSET) / max(weighed.probability.sum(), 1)
+        weighed.probability[: len(suspects)] += _IN_AN_UPSET * suspects
+        weighed.share[:], weighed.leads[:] = 0, 0
+        weighed.twin_of = np.arange(len(weighed.twin_of))
+        weighed.twin_of[np.flatnonzero(suspects > _AS_LIKELY)] = suspects.argmax()
+        weighed.findings.clear()
+        weighed.in_upset = True
