@@ -57,7 +57,10 @@ class Scales:
             self._blame_first_movers(suspects * np.exp(lift[:count]), weighed)
         else:
             for parent in np.flatnonzero(weighed.probability[:count] > _WORTH_TURNING).tolist():
-                self._turn(parent, row, weighed)
+                # A region's own stand-ins have been weighed, and its harm needs no fault upstream.
+                rule, name = weighed.findings.get(parent), self.names[parent]
+                if not (rule and rule.is_established and name in rule.blame.keys() - rule.pushers):
+                    self._turn(parent, row, weighed)
         return weighed
 
     def _turn(self, parent: int, row: int, weighed: Weighed) -> None:

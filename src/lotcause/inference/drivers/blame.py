@@ -6,7 +6,7 @@ probably have lain outside the rule, and nothing upstream forced it.
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Indices
+from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.counterfactual import Remake, ancestors
 from lotcause.inference.derivation import process_tiers
 from lotcause.inference.drivers.discovery import Found
@@ -19,6 +19,7 @@ from lotcause.inference.drivers.summary import parameters_of
 from lotcause.inference.drivers.terms import PLACE, Rule, columns_of
 from lotcause.inference.effects import Curve
 from lotcause.inference.mechanism import Response
+from lotcause.inference.order_scores import FAR
 from lotcause.inference.regression import logistic
 from lotcause.inference.scene import unusual
 
@@ -27,6 +28,7 @@ OUTLYING = 3.0  # spreads
 _MOST_REMADE = 400
 _NEEDED, _NEEDED_ERROR = 0.3, 0.07  # how often mending it must help, beside the rule's best
 _UPSTREAM_LOG_ODDS = 2.0  # of two that fit alike, the earlier is more often the cause
+_ANSWER_LOG_ODDS = 6.0
 _WORTH_NAMING = 0.05
 _SAME_BATCHES = 0.6
 _FORCED, _FORCED_ERROR = 0.6, 0.06  # the share of a value's distance from normal
@@ -91,10 +93,23 @@ def stand_ins(study: Study, found: Found, others: NoisyOr) -> dict[str, dict[str
         if name in scores:
             earlier = np.sign([tier[name] - tier[other] for other in scores])
             log_odds = np.array([*scores.values()]) + _UPSTREAM_LOG_ODDS * earlier
+            log_odds -= _ANSWER_LOG_ODDS * _only_answer(features, [*scores], study.rows[held])
             chances = np.exp(log_odds - np.logaddexp.reduce(log_odds))
             named = zip(scores, chances.tolist(), strict=True)
             shared[name] = {n: p for n, p in named if p >= _WORTH_NAMING or n == name}
     return shared
+
+
+def _only_answer(features: Features, names: list[str], rows: Indices) -> Mask:
+    """Those that jump where another crosses an edge in its everyday scatter.
+
+    Had the jump come first, the other would have kept its scatter, and shown no edge.
+    """
+    sizes = np.full(len(names), np.nan)
+    for place, name in enumerate(names):
+        if len(rows) and (number := features.number(name)) and not number.stepped:
+            sizes[place] = np.median(np.abs(in_spreads(features, features.nodes[name], rows)))
+    return (sizes > FAR) & (sizes < OUTLYING).any()
 
 
 def in_spreads(features: Features, node: int, rows: Indices) -> Floats:

@@ -130,12 +130,31 @@ class Defects:
         number = self.features.number(self.name(node))
         return bool(number and not number.stepped)
 
-    def open_to(self, node: int) -> Mask:
+    def open_to(self, node: int | None) -> Mask:
         """The batches, less those settled on other variables. A level keeps its readings'."""
-        own = {node}
-        for child, mechanism in () if self.can_stray(node) else self.network.mechanisms.items():
+        own = set() if node is None else {node}
+        is_level = not all(map(self.can_stray, own))
+        for child, mechanism in self.network.mechanisms.items() if is_level else ():
             own |= set() if own.isdisjoint(mechanism.response.effects) else {child}
-        return self.comparable & (~self.aside | np.isin(self.account.cause, list(own)))
+        kept = self.comparable & (~self.aside | np.isin(self.account.cause, list(own)))
+        for other in self.settled - own:
+            kept[self._spared[other]] = False
+        return kept
+
+    @cached_property
+    def _spared(self) -> dict[int, Indices]:
+        """For each settled variable, the good batches in which it was as far out as in its events.
+
+        Were these kept while the events are set aside, being far out would seem to protect.
+        """
+        spared = {node: np.zeros(0, np.intp) for node in self.settled}
+        for node in filter(self.can_stray, self.settled):
+            rows, strays = self.traced[node], self.network.mechanisms[node].strays()
+            strays = np.roll(strays, np.bincount(self.account.lag[rows]).argmax())
+            side = np.sign(np.median(strays[rows]))
+            edge = max(np.quantile(np.abs(strays[rows]), 0.1), blame.OUTLYING)
+            spared[node] = np.flatnonzero((side * strays >= edge) & ~self.events)
+        return spared
 
     def only_scatters(self, node: int) -> bool:
         """Whether it is a lot that acts through readings, and leaves those at everyday values."""

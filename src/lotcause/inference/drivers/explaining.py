@@ -43,18 +43,17 @@ def explained(
     events = through[1] if through else np.flatnonzero(defects.events)
     inside = np.array([held[events] for held in everywhere])
     risk = either(1 - np.prod(1 - model.chances[:, None] * inside, axis=0), base[events])
-    outside = defects.comparable & ~defects.aside & ~np.any(everywhere, axis=0)
+    outside = defects.open_to(None) & ~np.any(everywhere, axis=0)
     for place, each in enumerate(found):
         rows, sized = events[inside[place]], defects.are_measured and not through
         if not len(rows) or (
             sized and _is_smooth(defects, study, each.rule, masks[place], outside)
         ):
             continue
-        fired = (
-            _by_lot(features, each, rows)
-            if each.lots
-            else model.chances[place] / risk[inside[place]]
-        )
+        # A narrow rule inside a broad one is no rival to it.
+        kin = [{*columns_of(other.rule)} == {*columns_of(each.rule)} for other in found]
+        hazard = 1 - np.prod(1 - model.chances[kin, None] * inside[kin], axis=0)
+        fired = _by_lot(features, each, rows) if each.lots else (hazard / risk)[inside[place]]
         symptom = through[0] if through else None
         finding = as_finding(defects, each, rows, fired, _basis(features, each.rule), symptom)
         own = finding.driver

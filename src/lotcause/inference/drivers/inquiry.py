@@ -89,8 +89,9 @@ def _is_symptom(finding: Finding) -> bool:
 
 
 def _doubts(defects: Defects, findings: list[Finding]) -> Iterator[Doubt]:
+    established = [finding for finding in findings if finding.is_established]
     for node, rows in defects.account.levels.items():
-        doubted = _not_borne_out(np.array(rows), defects.name(node), findings)
+        doubted = _not_borne_out(np.array(rows), defects.name(node), established)
         if len(doubted := doubted[~_stands_alone(defects, node, doubted)]):
             yield Doubt(defects.quality, defects.name(node), doubted)
 
@@ -118,7 +119,7 @@ class _Inquiry:
 
     def findings(self) -> list[Finding]:
         defects = self._defects
-        open_question = defects.comparable & ~defects.aside
+        open_question = defects.open_to(None)
         study = defects.study(open_question & ~defects.foreseen(), self._suspects)
         found = self._discovered(study)
         unclaimed = np.ones(len(self._features), bool)

@@ -5,6 +5,7 @@ and one more sign is needed to tell them apart.
 """
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ _AT_REST = 0.9
 _FEWEST = 5
 _MOST, _NEARLY_ALL = 0.6, 0.9
 _KNOWS_THE_LIMIT = 7.0  # log likelihood ratio
+_FAR_AND_ORDINARY = (0.97, 0.65), (0.995, 0.85)  # quantiles of the good batches
 _PART = 0.15, 0.92  # of the defects, that another cause accounts for
 
 
@@ -112,9 +114,9 @@ def _accounts_for_some(column: pd.Series, failed: Mask, good: Mask) -> bool:
         return False
     usual = np.sort(usual[:: len(usual) // 4000 + 1])
     ranks = (np.searchsorted(usual, own) + np.searchsorted(usual, own, "right")) / (2 * len(usual))
-    for outward in (ranks, 1 - ranks):
-        extreme = outward > 0.97
+    for outward, (far, ordinary) in product((ranks, 1 - ranks), _FAR_AND_ORDINARY):
+        extreme = outward > far
         is_part = _PART[0] < extreme.mean() < _PART[1] and extreme.sum() >= 2 * _FEWEST
-        if is_part and np.median(outward[~extreme]) < 0.65:
+        if is_part and np.median(outward[~extreme]) < ordinary:
             return True
     return False

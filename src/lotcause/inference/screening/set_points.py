@@ -13,7 +13,7 @@ _MOST_LEVELS, _MOST_COMBINATIONS = 15, 20
 _FEWEST = 3  # set points, and combinations: two of either may be a cause and its effect
 _RARE = 0.01
 _NEARLY_ALL = 0.97
-_TIED = 0.5  # the part of the entropy of one that the other accounts for
+_TIED, _FIXED = 0.5, 0.8  # the part of its entropy that another, and all others, account for
 _MOST_COLUMNS = 60
 
 
@@ -35,7 +35,7 @@ def hidden_product(history: BatchTable) -> tuple[list[str], pd.Series] | None:
         :_MOST_COLUMNS
     ]
     groups = ([other for other in free if _are_tied(seen[name], seen[other])] for name in free)
-    names = max(groups, key=len, default=[])
+    names = _fixed_by_each_other(seen[max(groups, key=len, default=[])])
     if len(names) < _FEWEST:
         return None
     combination = held.groupby(names).ngroup().where(held[names].notna().all(axis="columns"))
@@ -56,6 +56,20 @@ def hidden_product(history: BatchTable) -> tuple[list[str], pd.Series] | None:
     rows = held[names].groupby(combination).first().loc[common.index]
     labels = rows.apply(lambda row: "/".join(f"{value:.4g}" for value in row), axis="columns")
     return names, _completed(combination.map(labels), held[names], rows, labels)
+
+
+def _fixed_by_each_other(seen: pd.DataFrame) -> list[str]:
+    """Without those that have scatter of their own, the loosest first."""
+    names = list(seen.columns)
+    while len(names) >= _FEWEST:
+        fixed = {
+            name: _accounted_for(seen[name], seen.groupby([n for n in names if n != name]).ngroup())
+            for name in names
+        }
+        if fixed[loosest := min(names, key=fixed.__getitem__)] > _FIXED:
+            break
+        names.remove(loosest)
+    return names
 
 
 def _completed(
