@@ -4,6 +4,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+import numpy as np
+
 from lotcause.errors import InputError
 from lotcause.schema.diagnosis import Diagnosis
 from lotcause.schema.names import counted, listing
@@ -11,6 +13,8 @@ from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.schema.summaries import Score
 
 DEEPEST_RANK = 10
+WORTH_A_LOOK = 0.05
+"""A cause that is listed with less probability than this counts as not named."""
 
 Defect = tuple[str, str]
 
@@ -18,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def score_diagnoses(diagnoses: Sequence[Diagnosis], truth: Mapping[Defect, set[str]]) -> Score:
-    rankings = {(d.batch, d.quality): [cause.name for cause in d.causes] for d in diagnoses}
+    rankings = rankings_of(diagnoses)
     strays = ["/".join(defect) for defect in truth if defect not in rankings]
     if len(strays) == len(truth):
         raise InputError("None of the known causes belongs to a defect in this store.")
@@ -28,6 +32,31 @@ def score_diagnoses(diagnoses: Sequence[Diagnosis], truth: Mapping[Defect, set[s
             *(counted(len(strays), "known result"), listing(strays)),
         )
     return score(rankings, truth)
+
+
+def rankings_of(diagnoses: Sequence[Diagnosis]) -> dict[Defect, list[str]]:
+    return {
+        (d.batch, d.quality): [c.name for c in d.causes if c.probability >= WORTH_A_LOOK]
+        for d in diagnoses
+    }
+
+
+def forecasts(
+    diagnoses: Sequence[Diagnosis], truth: Mapping[Defect, set[str]], top: int | None = 1
+) -> list[tuple[float, bool]]:
+    """The probability of each defect's `top` causes, and whether each is a known one."""
+    return [
+        (cause.probability, cause.name in truth.get((found.batch, found.quality), ()))
+        for found in diagnoses
+        for cause in found.causes[:top]
+    ]
+
+
+def calibration_error(said: Sequence[tuple[float, bool]]) -> float:
+    """The expected calibration error, over ten equal bins."""
+    chance, right = np.array(said, float).T
+    bins = np.minimum((chance * 10).astype(int), 9)
+    return float(np.abs(np.bincount(bins, chance - right)).sum() / len(said))
 
 
 def score(rankings: Mapping[Defect, Sequence[str]], truth: Mapping[Defect, set[str]]) -> Score:

@@ -20,7 +20,7 @@ from lotcause.inference.like_batches import classify
 from lotcause.inference.link_doubts import is_loop, links_inside, turnable_links
 from lotcause.inference.mechanism import Mechanism
 from lotcause.inference.network import Network
-from lotcause.inference.order_cues import prior_order
+from lotcause.inference.order_cues import centred_result, prior_order
 from lotcause.inference.ordering import Order, causal_order
 from lotcause.inference.outcome import Outcome, learn_measure, learn_verdict, refit_outcome
 from lotcause.inference.parallel import WORTH_THREADS, Item, Result, each
@@ -47,7 +47,7 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
     order: list[int] = []
     candidates: dict[int, Floats] = {}
     twins, turnable = [], []
-    results = encoded.results(history)
+    results = [centred_result(history, q, learner.classes.of_batch) for q in encoded.learnable]
     for tier in encoded.tiers:
         log.info("Ordering parameter %d of %d", len(order) + 1, len(variables))
         order += tier[~numeric[tier]].tolist()
@@ -226,15 +226,6 @@ class _Encoded:
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return each(work, items, threads=self._threads)
-
-    def results(self, history: BatchTable) -> list[Floats]:
-        """Each quality, less its class's mean. A verdict is 1 for a failure."""
-        columns = (
-            states.map({"fail": 1.0, "ok": 0.0}) if quality.bad else history.column(quality.name)
-            for quality, states in self.learnable.items()
-        )
-        member = self.learner.classes.of_batch
-        return [(own - own.groupby(member).transform("mean")).to_numpy(float) for own in columns]
 
     def number(self, node: int) -> tuple[Number, Floats]:
         """A number and its values, with its blanks blank again."""

@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Indices, Mask
+from lotcause.inference.arrays import Indices, Mask
 from lotcause.inference.learner import Learner
 from lotcause.inference.mechanism import Mechanism
-from lotcause.inference.order_cues import tail_slope
+from lotcause.inference.order_cues import is_given_as_needed, tail_slope
 from lotcause.inference.order_scores import FAR, standardised
 from lotcause.inference.variables import Number
 
 _TAIL_LINK_DOUBT = 0.25
 _AS_NEEDED_DOUBT = 0.55  # if in doubt the reading, which is on the way to the defect in both cases
-_IN_USE, _FEW_DOSES = (0.08, 0.45), 4
 _LOOKED_AT = 20_000  # batches
 _FEWEST_SHARED, _OFTEN = 4, 0.2
 
@@ -47,21 +46,10 @@ def turnable_links(
         pair = learner.values[[parent, child], -_LOOKED_AT:]
         if not is_choice and mechanisms[parent].level is None:
             doubt = max(doubt, _TAIL_LINK_DOUBT * bool(tail_slope(*standardised(pair))))
-        elif is_reading[child] and not is_reading[parent] and _is_given_as_needed(*pair):
+        elif is_reading[child] and not is_reading[parent] and is_given_as_needed(*pair):
             doubt = max(doubt, _AS_NEEDED_DOUBT)
         found += [(parent, child, doubt)] * bool(doubt)
     return found
-
-
-def _is_given_as_needed(setting: Floats, reading: Floats) -> bool:
-    """Whether it mostly rests at its least, and is often used a little, as an operator's remedy is.
-
-    Its link to a reading then looks the same in both directions.
-    """
-    used = setting > setting.min()
-    if not _IN_USE[0] < used.mean() < _IN_USE[1] or len(np.unique(setting)) <= _FEW_DOSES:
-        return False
-    return bool(np.median(np.abs(standardised(reading[None])[0, used])) < FAR / 2)
 
 
 def is_loop(parent: Mechanism, child: Mechanism) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Mask
+from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.order_scores import FAR, standardised
 from lotcause.inference.timeline import is_slow
+from lotcause.schema.batches import BatchTable
+from lotcause.schema.plant import Quality
 
 _SETTINGS_FIRST = 12.0  # the prior log odds that a setting moves a reading of its step
 _MOVE_TOGETHER, _MEASURES_IT = 0.3, 0.995  # correlations
@@ -14,9 +16,19 @@ _HELPS_SIGMAS, _CLEAR_SIGMAS = 2.5, 5.0
 _MOST_BATCHES = 20_000
 _FEWEST_JUMPS = 8
 _IN_THE_TAIL = 0.9, 3.3  # standard deviations from the centre
+_IN_USE, _FEW_DOSES = (0.08, 0.45), 4
 _OFTEN, _TAMER = 0.4, 0.8
 _MOVED, _SHOWS_EVERY_DAY = 2.0, 0.3
 _NARROW = 0.65  # a tail's interquartile range is under this part of the whole's
+
+
+def centred_result(history: BatchTable, quality: Quality, classes: Indices) -> Floats:
+    """A quality, less its class's mean. A verdict is 1 for a failure."""
+    own = history.column(quality.name)
+    if quality.bad:
+        own = history.results(quality)["state"].map({"fail": 1.0, "ok": 0.0})
+    own = own.astype(float)
+    return (own - own.groupby(classes).transform("mean")).to_numpy()
 
 
 def prior_order(
@@ -68,6 +80,17 @@ def tail_slope(first: Floats, second: Floats) -> float:
     )
     shows = everyday / slope > _SHOWS_EVERY_DAY * min(1, 1 / abs(slope))
     return 0.0 if shows or alone.sum() > 0.1 * shared.sum() else abs(float(slope))
+
+
+def is_given_as_needed(setting: Floats, reading: Floats) -> bool:
+    """Whether it mostly rests at its least, and is often used a little, as an operator's remedy is.
+
+    Its link to a reading then looks the same in both directions.
+    """
+    used = setting > setting.min()
+    if not _IN_USE[0] < used.mean() < _IN_USE[1] or len(np.unique(setting)) <= _FEW_DOSES:
+        return False
+    return bool(np.median(np.abs(standardised(reading[None])[0, used])) < FAR / 2)
 
 
 def _has_memory(setting: Floats, readings: Floats) -> bool:

@@ -15,8 +15,7 @@ from lotcause.inference.timeline import LONGEST_DELAY
 from lotcause.inference.variables import Number
 
 _OFF, _JUMP = 4.0, 6.0  # standard deviations
-_MANY = 6, 0.15  # parameters, and as a part of all
-_MANY_MECHANISMS = 4
+_MANY = 3, 0.08  # mechanisms, and as a part of all that drift
 _SHORTEST = 10  # batches
 _SHARPNESS = 6
 
@@ -55,24 +54,25 @@ class Upsets:
     def _find(self) -> list[Upset]:
         network = self._network
         drifting = [own for own in network.mechanisms.values() if own.level is not None]
-        if len(drifting) < _MANY_MECHANISMS:
+        if len(drifting) < _MANY[0]:
             return []
         off = np.zeros(len(network.good))
         for node in network.mechanisms:
             off += np.abs(network.values[node]) * self._stretch[node] > _OFF
-        needed = max(_MANY[0], _MANY[1] * len(network.mechanisms))
-        wide, stirring = (
-            pd.Series(off).rolling(size, center=True, min_periods=1).median().to_numpy() >= least
-            for size, least in ((2 * _SHORTEST + 1, needed), (3, 1))
-        )
+        # One fault that the links carry far and wide breaks one mechanism, and is no upset.
         broken = np.sum([np.abs(own.strays()) > _OFF for own in drifting], axis=0)
+        needed = max(_MANY[0], _MANY[1] * len(drifting)) + 2 * np.median(broken)
+        wide = _running_median(np.minimum(off, broken), 2 * _SHORTEST + 1) >= needed
+        stirring = _running_median(off, 3) > np.median(off)
         found = []
         for start, end in np.flatnonzero(np.diff(wide | stirring, prepend=0, append=0)).reshape(
             -1, 2
         ):
-            own = wide[start:end]
-            # One fault that the links carry far and wide is no upset.
-            if own.sum() >= _SHORTEST and np.median(broken[start:end][own]) >= _MANY_MECHANISMS:
+            if wide[start:end].sum() >= _SHORTEST:
                 first = self._sizes(slice(start, start + 2)).min(axis=1)
                 found.append(Upset(int(start), int(end), first if first.max() >= _JUMP else None))
         return found
+
+
+def _running_median(counts: Floats, size: int) -> Floats:
+    return pd.Series(counts).rolling(size, center=True, min_periods=1).median().to_numpy()

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lotcause.inference.arrays import Floats
 from lotcause.inference.attribution import Attribution
+from lotcause.inference.calibration import rate
 from lotcause.inference.drivers.causes import DriverCauses, Weighed
 from lotcause.inference.drivers.features import Features
 from lotcause.inference.effects import ORDINARY
@@ -15,8 +16,6 @@ from lotcause.schema.ontology import UNEXPLAINED
 
 _WORTH_TURNING = 0.05
 _AS_LIKELY = 0.2
-_LOOP_DOUBT = 0.75
-_IN_AN_UPSET = 0.75  # the part of the belief that goes to who moved first
 
 
 class Scales:
@@ -68,7 +67,7 @@ class Scales:
         sizes, had = np.abs(self._network.values[:, row]), weighed.probability[parent]
         doubts = {c: d for c, d in self._turnable.get(parent, {}).items() if sizes[c] > ORDINARY}
         # In a loop each moves the other, and a fault shows most where it began.
-        doubts |= {c: _LOOP_DOUBT for c in self._loops.get(parent, ()) if sizes[c] > sizes[parent]}
+        doubts |= {c: rate("loop") for c in self._loops.get(parent, ()) if sizes[c] > sizes[parent]}
         odds = {child: doubt / (1.001 - doubt) for child, doubt in doubts.items()}
         weighed.probability[parent] /= (total := 1 + sum(odds.values()))
         for child, own in odds.items():
@@ -80,9 +79,9 @@ class Scales:
                 weighed.turned[child] = parent
 
     def _blame_first_movers(self, suspects: Floats, weighed: Weighed) -> None:
-        suspects = suspects / (suspects.sum() + 1e-9)
-        weighed.probability *= (1 - _IN_AN_UPSET) / max(weighed.probability.sum(), 1)
-        weighed.probability[: len(suspects)] += _IN_AN_UPSET * suspects
+        suspects, belief = suspects / (suspects.sum() + 1e-9), rate("upset")
+        weighed.probability *= (1 - belief) / max(weighed.probability.sum(), 1)
+        weighed.probability[: len(suspects)] += belief * suspects
         weighed.share[:], weighed.leads[:] = 0, 0
         weighed.twin_of = np.arange(len(weighed.twin_of))
         weighed.twin_of[np.flatnonzero(suspects > _AS_LIKELY)] = suspects.argmax()

@@ -40,12 +40,16 @@ def what_if(
     if both := [name for name in normal if name in given]:
         raise InputError(f"{listing(both)} cannot be both normal and set.")
     nodes = features.nodes
-    change = _Change(
-        mended={nodes[name]: 0.0 for name in normal if name in nodes},
-        fixed={
-            nodes[n]: _scaled(network, nodes[n], v, member) for n, v in given.items() if n in nodes
-        },
-    )
+    mended = {nodes[name]: 0.0 for name in normal if name in nodes}
+    fixed = {
+        nodes[n]: _scaled(network, nodes[n], v, member) for n, v in given.items() if n in nodes
+    }
+    for name in (name for name in normal if name in history.plant.settings):
+        # A setting that only answered something has no fault to mend, and takes its usual value.
+        mechanism = network.mechanisms.get(nodes.get(name, -1))
+        if mechanism and mechanism.response.effects and mechanism.disturbed(rows)[0] < 0.5:
+            fixed[nodes[name]] = mended.pop(nodes[name])
+    change = _Change(mended, fixed)
     beyond = tuple(
         name
         for name, value in given.items()

@@ -14,7 +14,7 @@ from lotcause.learn.choice import Choice
 from lotcause.learn.examples import Examples
 from lotcause.learn.families import ALL, FAMILIES, FOREST, SCREENED, WEIGHTED_FOREST
 from lotcause.learn.folds import FOLDS, grouped_folds
-from lotcause.learn.scores import Yardstick, gain, r2, score
+from lotcause.learn.scores import Yardstick, cautious_r2, gain, r2, score
 from lotcause.learn.training import Training, repeatable
 from lotcause.learn.validation import Trial, memoriser, resampled_groups, trial_for
 from lotcause.schema.models import (
@@ -31,6 +31,7 @@ from lotcause.schema.models import (
 
 log = logging.getLogger("lotcause")
 
+_FEW_SETTINGS = 30
 _OVERFITTED = 0.8  # held-out R² over training R², under which a family is tuned further
 
 
@@ -69,12 +70,22 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
     effects, product = explanation.effects(final, blend, factors)
     inputs = final.inputs(blend)
     ranked = examples.pass_fail and blend and np.ptp(trial.actual)
+    figures, notes = (
+        score(trial.actual, predicted, groups),
+        [*_notes(examples, budget, validation, absent)],
+    )
+    if blend and (distinct := int(examples.groups.max()) + 1) < _FEW_SETTINGS:
+        notes.append(
+            f"{distinct} settings are few to test on, so R² is what to expect on new ones. "
+            f"Those held out gave {figures.r2:.2f}."
+        )
+        figures = replace(figures, r2=cautious_r2(trial.actual, predicted, groups))
     return QualityModel(
         request,
         best,
         blend,
         verdict,
-        score(trial.actual, predicted, groups),
+        figures,
         shuffled_r2=max(claims),
         r2_within_products=yardstick.r2_within(predicted),
         auc=float(roc_auc_score(trial.actual, predicted)) if ranked else None,
@@ -92,7 +103,7 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
         held_out=HeldOut(
             examples.inputs.index[trial.rows].tolist(), trial.actual.tolist(), predicted.tolist()
         ),
-        notes=list(_notes(examples, budget, validation, absent)),
+        notes=notes,
         fingerprint=examples.fingerprint(),
     )
 

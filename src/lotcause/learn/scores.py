@@ -10,6 +10,7 @@ from lotcause.schema.models import Score, Verdict
 
 _WORTH_HAVING = 0.01  # of the mean's squared error
 _ENOUGH_KNOWN = 0.25  # of the tested batches
+_LEAST_FREEDOM = 3.5
 _ROUNDING = 1e-24
 _PROMISING = 0.2  # a gain this large is kept though the batches are too few to be sure of it
 
@@ -21,6 +22,17 @@ def r2(actual: Floats, predicted: Floats) -> float:
 def gain(errors: Floats, before: Floats) -> float:
     """The share of the squared errors `before` that is gone."""
     return float(1 - errors.sum() / before.sum()) if before.any() else 0.0
+
+
+def cautious_r2(actual: Floats, predicted: Floats, groups: Indices) -> float:
+    """What to expect on new groups, when few were tested: their errors mostly lack a large one.
+
+    The squared error is taken at its posterior mean, with Satterthwaite's degrees of freedom.
+    """
+    sums = np.bincount(np.unique(groups, return_inverse=True)[1], (predicted - actual) ** 2)
+    freedom = max(2 * len(sums) * sums.mean() ** 2 / (sums.var() + _ROUNDING), _LEAST_FREEDOM)
+    freedom = min(freedom, max(len(sums), _LEAST_FREEDOM))
+    return 1 - (1 - r2(actual, predicted)) * freedom / (freedom - 2)
 
 
 def score(actual: Floats, predicted: Floats, groups: Indices) -> Score:

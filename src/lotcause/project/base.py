@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
@@ -26,6 +26,7 @@ from lotcause.schema.ontology import (
 )
 
 if TYPE_CHECKING:
+    from lotcause.inference.screening import Screened
     from lotcause.inference.tracing import Tracer
     from lotcause.kg.store import Snapshot
     from lotcause.schema.batches import BatchTable
@@ -91,6 +92,13 @@ class OnStore:
         """As models take it, which is with the parameters under `cap` capped."""
         return self._remembered(graph, "history", self._as_stored(graph).capped, OBSERVED)
 
+    def _screened(self, graph: Snapshot) -> Screened:
+        """The history without the columns that follow the result."""
+        from lotcause.inference.screening import without_hindsight
+
+        history = self._history(graph)
+        return self._remembered(graph, "screened", lambda: without_hindsight(history), OBSERVED)
+
     def _claims(self, graph: Snapshot) -> list[Claim]:
         from lotcause.kg.claims import read_claims
 
@@ -132,3 +140,8 @@ class OnStore:
                 if writes.loaded:
                     raise InputError(f"{error}\nNothing was loaded.") from None
                 raise
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        log.warning("%s", note)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.base import FilePath, OnStore, log, warn
 from lotcause.schema.claims import SHAP, Claim, Stance, Status
 from lotcause.schema.names import counted, did_you_mean, fold, listing, quoted
 
@@ -37,8 +37,7 @@ class Claims(OnStore):
 
         paths = _paths(files)
         claims, notes = read_claim_files(paths, self._history_with(plant), _person(author))
-        for note in notes:
-            log.warning("%s", note)
+        warn(notes)
         return self._merge(claims, paths, replacing=replacing)
 
     def read_claims(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.base import FilePath, OnStore, log, warn
 from lotcause.project.loading import paths_of
 from lotcause.schema.summaries import Drafted
 
@@ -46,18 +46,18 @@ class Drafting(OnStore):
                 file.write(document.text())
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}.") from None
-        for warning in document.warnings:
-            log.warning("%s", warning)
-        guesses = [*document.guesses, *document.left_out()]
-        return Drafted(str(path), guesses, document.warnings, _refusal(paths, path))
+        odd, refusal = _tried(paths, path)
+        warn(warnings := [*document.warnings, *odd])
+        return Drafted(str(path), [*document.guesses, *document.left_out()], warnings, refusal)
 
 
 def _listed(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _refusal(paths: Sequence[Path], plant: Path) -> str | None:
-    """What `ingest` would say against the files, were the store empty."""
+def _tried(paths: Sequence[Path], plant: Path) -> tuple[list[str], str | None]:
+    """What is odd about the batches, and what `ingest` would refuse, were the store empty."""
+    from lotcause.inference.screening import warnings_about
     from lotcause.ingestion.delivery import read_delivery
     from lotcause.ingestion.planning import plan_ingest
     from lotcause.kg.observations import nothing_observed
@@ -66,7 +66,7 @@ def _refusal(paths: Sequence[Path], plant: Path) -> str | None:
     log.info("Trying the draft")
     try:
         drafted = read_plant(plant)
-        plan_ingest(nothing_observed(drafted), None, read_delivery(paths, drafted, {}))
+        update, *_ = plan_ingest(nothing_observed(drafted), None, read_delivery(paths, drafted, {}))
     except InputError as error:
-        return str(error)
-    return None
+        return [], str(error)
+    return warnings_about(update.table), None

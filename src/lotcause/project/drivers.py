@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from lotcause import __version__
-from lotcause.project.base import FilePath, OnStore
+from lotcause.project.base import FilePath, OnStore, warn
 from lotcause.project.pages import page_path, write_page
 from lotcause.schema.names import spelled
 
@@ -39,10 +39,12 @@ class Drivers(OnStore):
         if where or since or until:
             with self._store.read() as graph:
                 chosen = select(self._history(graph), (), where, since, until)
-                found = self._tracer(graph).drivers(chosen)
+                found = (tracer := self._tracer(graph)).drivers(chosen)
         else:
             with self._store.write() as graph:
-                replace_drivers(graph, found := self._tracer(graph).drivers())
+                tracer = self._tracer(graph)
+                replace_drivers(graph, found := tracer.drivers())
+        warn(tracer.screened.notes)
         found = [driver for driver in found if name in (None, driver.quality)]
         if page:
             from lotcause.report.drivers import driver_sections

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.base import FilePath, OnStore, log, warn
 from lotcause.schema.names import quoted
 from lotcause.schema.summaries import Ingested
 
@@ -66,8 +66,7 @@ class Loading(OnStore):
                     f"In Cypher, column {quoted(name)} is the Batch property `{held}`."
                     for name, held in renamed.items()
                 ]
-        for note in dict.fromkeys(notes):
-            log.warning("%s", note)
+        warn(dict.fromkeys(notes))
         cells = describe_cells(stored, before, update) if dry_run else []
         return Ingested(
             batches=len(update.table),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, T, log
+from lotcause.project.base import FilePath, OnStore, T, log, warn
 from lotcause.schema.charts import PERIODS
 from lotcause.schema.names import fold, listing, spelled
 from lotcause.schema.ontology import BATCH, COLUMN, PLANT
@@ -140,8 +140,7 @@ def _read_file(
         times=[time] if time else (),
         bounds=True,
     ).rename_axis("row")
-    for note in file.notes:
-        log.warning("%s", note)
+    warn(file.notes)
     conditions = tuple(likely) if sets_the_level(values, names[0], likely) else ()
     if conditions:
         log.warning("Batches are set apart by %s. Give --by to choose.", listing(conditions))

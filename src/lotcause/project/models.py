@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.base import FilePath, OnStore, log, warn
 from lotcause.project.pages import page_path, write_page
 from lotcause.schema.models import BUDGET_SECONDS, COVERAGE, Prediction, QualityModel, Request
 from lotcause.schema.names import listing, quoted, spelled
@@ -44,7 +44,8 @@ class Models(OnStore):
 
         page = plot and page_path(plot)
         with self._store.read() as graph:
-            history, revision = self._history(graph), graph.revision
+            screened, revision = self._screened(graph), graph.revision
+        history = screened.history
         named = _named(history.plant, qualities)
         if not (names := named or [quality.name for quality in history.plant.qualities]):
             raise InputError("The plant has no quality to model. Name one in plant.toml.")
@@ -61,8 +62,8 @@ class Models(OnStore):
                     raise
                 log.warning("%s", error)
         models = [replace(compare(*each), revision=revision) for each in asked]
-        for note in dict.fromkeys(note for model in models for note in model.notes):
-            log.warning("%s", note)
+        models = [replace(model, notes=[*screened.notes, *model.notes]) for model in models]
+        warn(dict.fromkeys(note for model in models for note in model.notes))
         if page:
             sections = [model_section(model, history.plant) for model in models]
             write_page(page, "Quality models", sections, history.plant.name)
@@ -94,7 +95,8 @@ class Models(OnStore):
         if not 0 < coverage < 1:
             raise InputError(f"The coverage should be between 0 and 1, as 0.9 is, not {coverage}.")
         with self._store.read() as graph:
-            history, kept = self._history(graph), {m.quality: m for m in self._models(graph)}
+            history = self._screened(graph).history
+            kept = {model.quality: model for model in self._models(graph)}
         plant = history.plant
         names = _named(plant, qualities) or list(kept)
         if (lacking := [name for name in names if name not in kept]) or not names:
@@ -103,8 +105,7 @@ class Models(OnStore):
         examples = {name: examples_of(history, kept[name].request) for name in names}
         columns = dict.fromkeys(name for each in examples.values() for name in each.inputs)
         new = read_new_rows(path, plant, history.values[list(columns)])
-        for note in new.notes:
-            log.warning("%s", note)
+        warn(new.notes)
         predictions = []
         for name in names:
             log.info("Refitting the model of %s", name)
@@ -125,7 +126,7 @@ class Models(OnStore):
         def read() -> list[QualityModel]:
             kept = read_models(graph)
             return [
-                replace(model, outdated=is_outdated(model, self._history(graph)))
+                replace(model, outdated=is_outdated(model, self._screened(graph).history))
                 for quality in self._plant(graph).qualities
                 if (model := kept.get(quality.name))
             ]

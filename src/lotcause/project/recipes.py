@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
 from lotcause.errors import InputError
-from lotcause.project.base import NEWS, FilePath, OnStore, log
+from lotcause.project.base import NEWS, FilePath, OnStore, log, warn
 from lotcause.schema.names import did_you_mean, quoted
 from lotcause.schema.recipes import NEEDED_CHANCE, Adopted, Advice, Review, Value, Window
 
@@ -61,8 +61,7 @@ class Recipes(OnStore):
             chosen = select(history, (), filters, since, until)
             history = replace(history, values=history.values.loc[chosen])
         advice = optimise(history, goals, top, features)
-        for note in advice.notes:
-            log.warning("%s", note)
+        warn(advice.notes)
         if page:
             from lotcause.report.recipes import advice_section
 

@@ -59,6 +59,7 @@ class Reporting(Drivers, Watching, Recipes, Rules, Models, Charts):
             chosen, sections = _chosen(ledger, selection), self._overview(graph, selection)
             if ledger.defective[chosen].any() and (drivers := self._drivers(graph)) is not None:
                 sections[2:2] = driver_sections(drivers, _DRIVERS_DRAWN, "Over all batches.")
+            sections[1:1] = self._warnings(graph)
             for feature in (alerts, charts, models, recipes, rules):
                 sections += feature.sections(self, graph, ledger.ids[chosen])
         period = describe_period(ledger, chosen, **selection)
@@ -67,7 +68,8 @@ class Reporting(Drivers, Watching, Recipes, Rules, Models, Charts):
     def overview_sections(self, **selection: Unpack[Selection]) -> list[Section]:
         """The period at a glance, for a page of your own."""
         with self._store.read() as graph:
-            return self._overview(graph, selection)
+            first, *rest = self._overview(graph, selection)
+            return [first, *self._warnings(graph), *rest]
 
     def batch_sections(self, batch: str, **selection: Unpack[Selection]) -> list[Section]:
         """One batch's results, causes and containment list, which the selection narrows."""
@@ -80,6 +82,16 @@ class Reporting(Drivers, Watching, Recipes, Rules, Models, Charts):
         ledger = self._ledger(graph)
         comparable = _chosen(ledger, {"where": selection.get("where")})
         return overview(self._findings(graph), _chosen(ledger, selection), comparable)
+
+    def _warnings(self, graph: Snapshot) -> list[Section]:
+        from lotcause.inference.screening import warnings_about
+        from lotcause.report.page import Note, Section
+
+        found = self._remembered(
+            graph, "warnings", lambda: warnings_about(self._as_stored(graph)), OBSERVED
+        )
+        notes = [Note(text, "warning") for text in found]
+        return [Section.of("Before you trust this", *notes)] if notes else []
 
     def _batch_sections(self, graph: Snapshot, batch: str, selection: Selection) -> list[Section]:
         from lotcause.report.batch_page import MOST_DEFECTS, basis_section, results_section

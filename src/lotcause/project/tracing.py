@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from lotcause import __version__
 from lotcause.errors import InputError
-from lotcause.project.base import FilePath, OnStore, log
+from lotcause.project.base import FilePath, OnStore, log, warn
 from lotcause.project.mining import or_mined
 from lotcause.schema.names import listing, quoted
 from lotcause.schema.summaries import Score
@@ -76,6 +76,7 @@ class Tracing(OnStore):
                     if relearn
                     else self._tracer(graph)
                 )
+                warn(tracer.screened.notes)
                 found = tracer.diagnose(chosen, top=top, complaints=bool(ids))
                 trust = tracer.knowledge.credibility
                 replace_drivers(graph, tracer.drivers())
@@ -146,7 +147,9 @@ def _trace_afresh(
 
     if method == "discrete":
         return discrete.trace(history, batches, [*claims, *mining.mine(history).claims], top=top)
-    return Tracer(history, claims).diagnose(batches, top=top, complaints=complaints)
+    tracer = Tracer(history, claims)
+    warn(tracer.screened.notes)
+    return tracer.diagnose(batches, top=top, complaints=complaints)
 
 
 def _check_method(method: str) -> None:

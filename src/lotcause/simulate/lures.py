@@ -102,6 +102,30 @@ def feedback_loop(shop: Workshop) -> None:
         shop.push(0.4 * value, upset > 0, name)
 
 
+def plant_wide_upset(shop: Workshop) -> None:
+    """A lasting fault goes round a plant, by links that act only far from normal."""
+    shop.measured, rng, count = True, shop.rng, 16
+    names = np.char.add("loop_", rng.permutation(count).astype(str)).tolist()
+    links = rng.uniform(0.5, 1.1, (count, count)) * (rng.random((count, count)) < 0.35)
+    links *= rng.choice([-1, 1], links.shape) * (1 - np.eye(count))
+    faults = np.zeros((shop.size, count))
+    for start in range(200, shop.size - 100, 450):
+        rise = np.arange(1, rng.integers(40, 70)) / rng.choice([1, 1, 12])
+        faults[start : start + len(rise), rng.integers(count)] = rng.uniform(9, 22) * rise.clip(
+            0, 1
+        )
+    values, lag = rng.standard_normal(faults.shape) + faults, rng.uniform(0.5, 0.9, count)
+    answers = np.zeros(count)
+    for before, now, fault in zip(values, values[1:], faults, strict=False):
+        excess = 8 * np.tanh((before - before.clip(-4, 4)) / 8)
+        answers = lag * answers + (1 - lag) * (links @ excess) * fault.any()
+        now += answers
+    for name, own, fault in zip(names, values.T, faults.T, strict=True):
+        shop.number(name, "react", "readings", own)
+        shop.push(0 * own, np.convolve(fault, np.ones(30))[: shop.size] > 0, name)
+    shop.push(0.8 * (np.abs(values) - 3).clip(0).mean(axis=1), np.zeros(shop.size, bool))
+
+
 def _upsets(shop: Workshop, rate: float = 0.04) -> Column:
     return shop.rarely(rate) * shop.rng.uniform(6, 10, shop.size)
 
@@ -132,6 +156,7 @@ _STAGES: dict[str, Callable[[Workshop], None]] = {
     "consequences": consequences,
     "bent chain": bent_chain,
     "feedback loop": feedback_loop,
+    "plant-wide upset": plant_wide_upset,
     "nothing matters": nothing_matters,
 }
 LURES: dict[str, Callable[[int], Simulation]] = {

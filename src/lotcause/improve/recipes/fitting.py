@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.stats import linregress
 
 from lotcause.improve.recipes.drift import Drift, fit_drift
 from lotcause.improve.recipes.inputs import CLASS, OWN, TIME, Inputs
@@ -12,10 +13,11 @@ from lotcause.improve.recipes.terms import Shapes, Values, shapes_of
 from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.regression import Measured, robust_scale
 from lotcause.learn.bootstrap import interval
-from lotcause.learn.folds import grouped_folds, repeats, stretches
+from lotcause.learn.folds import Fold, grouped_folds, repeats, stretches
 
 _LEAST_SHARE = 0.05  # of held-out variance: less is no basis for a recipe
-_LEAST_T = 2.5
+_LEAST_T, _LATER_T = 2.5, 2.0
+_TOO_STILL = 0.3
 _ENOUGH_TO_JUDGE = 60
 _ENOUGH_TESTED = 1500
 _STRETCHES = 15
@@ -80,9 +82,26 @@ class Fitter:
 
     def hold_out(self, response: Floats, weights: Floats) -> tuple[Floats, ...]:
         """Batches, what other stretches of time predict for them, and the settings' part in it."""
+        return self._tested(grouped_folds(stretches(self.groups, _STRETCHES)), response, weights)
+
+    def lasts(self, response: Floats, weights: Floats, typical_move: float) -> float:
+        """The most of a predicted move that later batches bear out, given earlier ones."""
+        if TIME not in self.values:
+            return 1.0
+        quarters = np.array_split(np.arange(len(response)), 4)
+        folds = [Fold(np.concatenate(quarters[:at]), quarters[at]) for at in (3, 2)]
+        tested, predicted, moved = self._tested(folds, response, weights)
+        if len(tested) < _ENOUGH_TO_JUDGE or moved.std() < _TOO_STILL * typical_move:
+            return 1.0  # the settings have hardly moved since, or not before
+        left = response[tested] - predicted + moved
+        drift = fit_drift(left - moved)
+        fit = linregress(drift.news(moved), drift.news(left))
+        return min(fit.slope + fit.stderr, 1.0) if fit.slope > _LATER_T * fit.stderr else 0.0
+
+    def _tested(self, folds: list[Fold], response: Floats, weights: Floats) -> tuple[Floats, ...]:
         judged = self._own if self._own.sum() >= _ENOUGH_TO_JUDGE else np.ones_like(self._own)
         tested, predicted, moved = [], [], []
-        for fold in grouped_folds(stretches(self.groups, _STRETCHES)):
+        for fold in folds:
             surface, rows = self.fit(fold.train, response, weights), fold.test[judged[fold.test]]
             for name in surface.inputs & self._usual.keys():  # no recipe goes out so far
                 seen, asked = self.values[name][fold.train], self.values[name][rows]

@@ -14,6 +14,7 @@ from lotcause.improve.recipes.inputs import Inputs, gather_inputs
 from lotcause.improve.recipes.levers import usual_value
 from lotcause.improve.recipes.merit import Merit
 from lotcause.improve.recipes.product import choose_product, meets, share
+from lotcause.improve.recipes.record import borne_out
 from lotcause.improve.recipes.response import FEWEST_RESULTS, Response, fit_response
 from lotcause.improve.recipes.search import best_recipes, pareto_front, undominated
 from lotcause.improve.recipes.space import Space
@@ -22,6 +23,7 @@ from lotcause.improve.recipes.windows import affordable_scatter, window
 from lotcause.inference.arrays import Floats
 from lotcause.inference.derivation import in_order_of_time
 from lotcause.inference.drivers.features import Features
+from lotcause.inference.screening import without_hindsight
 from lotcause.learn.arrays import sample
 from lotcause.learn.support import unseen_values
 from lotcause.schema.batches import BatchTable
@@ -41,13 +43,14 @@ def optimise(
     """`features` holds the drivers of the plant, which recipes keep out of."""
     # The matrices are small, and one thread adds them up in the same order on any machine.
     with threadpool_limits(1):
-        product = choose_product(in_order_of_time(history), goals)
+        screened = without_hindsight(history)
+        product = choose_product(in_order_of_time(screened.history), goals)
         advice = Advice("too little history", "", goals, product.conditions)
         if (count := int(product.own.sum())) < FEWEST_RESULTS:
             return replace(advice, statement=remarks.too_few(count, "batch"))
         log.info("Telling incoming material from what follows the settings")
         inputs = gather_inputs(product, goals.fixed)
-        advice = replace(advice, notes=remarks.on_product(product))
+        advice = replace(advice, notes=[*screened.notes, *remarks.on_product(product)])
         return _advise(_with_today(advice, inputs), inputs, Hazards(features, inputs), top)
 
 
@@ -78,14 +81,26 @@ def _advise(advice: Advice, inputs: Inputs, hazards: Hazards, top: int | None) -
     log.info("Searching the settings")
     found = _search(inputs, responses, space, hazards, advice, top)
     if not found:
-        return replace(advice, statement=remarks.outside_the_data())
-    prescribed = [name for name in batches.plant.settings if name in (*space.names, *goals.fixed)]
+        is_forced = bool(goals.bounds or goals.fixed.keys() - advice.product.keys())
+        statement = remarks.outside_the_data() if is_forced else remarks.too_sparse(space.names)
+        return replace(advice, statement=statement)
+    # A window on a setting that a controller moves, at today's set point, would only pin it.
+    alone = {
+        name
+        for name in inputs.roles.controlled.keys() - {*goals.fixed, *goals.names}
+        if all(recipe.settings.get(name) == advice.today.get(name) for recipe in found)
+    }
+    found = [
+        replace(r, windows={n: w for n, w in r.windows.items() if n not in alone}) for r in found
+    ]
+    prescribed = [n for n in batches.plant.settings if n in {*space.names, *goals.fixed} - alone]
     drawn = batches.values.iloc[sample(inputs.recent, _MOST_DRAWN)]
     past = {name: drawn[name].tolist() for name in (*responses, *prescribed) if name in drawn}
     advice = replace(advice, matter=prescribed, past=past)
     best = found[0]
     if (missed := _missed(goals, best)) and (best.chance or 0) < remarks.WORTH_A_TRY:
-        return replace(advice, statement=remarks.out_of_reach(missed, best))
+        nearest = _nearest(inputs, responses, space, hazards, advice, missed[0], best)
+        return replace(advice, statement=remarks.out_of_reach(missed, nearest))
     advice = replace(advice, verdict="found", recipes=found)
     notes = [*advice.notes, *remarks.on_recipes(advice, inputs, space, stuck)]
     notes += remarks.on_drivers(
@@ -124,14 +139,47 @@ def _search(
     return sorted(fair, key=gains, reverse=True)
 
 
+def _nearest(
+    inputs: Inputs,
+    responses: dict[str, Response],
+    space: Space,
+    hazards: Hazards,
+    advice: Advice,
+    missed: str,
+    best: Recipe,
+) -> Recipe:
+    """Far from a target all chances are alike, so the quality itself is pushed towards it."""
+    goals, window = advice.goals, advice.goals.targets[missed]
+    assert window
+    side = 1 if best.outcome(missed) < np.clip(best.outcome(missed), *window) else -1
+    towards = replace(goals, targets={}, directions={missed: side}, chance=0.01)
+    trial = Trial(inputs, responses, towards, space, hazards, _SCENARIOS_TO_SEARCH)
+    unit = float(inputs.batches.column(missed)[inputs.own].std()) or 1.0
+    if not (found := best_recipes(Merit(trial, {missed: unit}, None), 1)):
+        return best
+    pushed, aimed = (
+        _recipe(
+            found[0][0],
+            Trial(inputs, responses, own, space, hazards, _SCENARIOS_TO_JUDGE),
+            inputs,
+            replace(advice, goals=own),
+        )
+        for own in (towards, goals)
+    )
+    return replace(pushed, chance=aimed.chance)
+
+
 def _recipe(point: Floats, trial: Trial, inputs: Inputs, advice: Advice) -> Recipe:
     goals, space = advice.goals, trial.space
     scatter = affordable_scatter(trial, point)
     outlook = trial.run(point[None], scatter)
     loose = trial.run_at_todays_scatter(point[None], scatter)
     exact = trial.run(point[None], 0 * scatter)
+    near = space.near(point)
+    met = meets(inputs.batches, goals.targets)
+    kept = borne_out(trial, inputs, met, near) if goals.targets else 1.0
     chance, if_loose, if_exact = (
-        _chance(each.chance) if goals.targets else None for each in (outlook, loose, exact)
+        _chance(kept * each.chance) if goals.targets else None for each in (outlook, loose, exact)
     )
     settings, windows = _unmoved(inputs, advice), {}
     for lever, aim, deviation in zip(space.levers, point, scatter, strict=True):
@@ -140,7 +188,6 @@ def _recipe(point: Floats, trial: Trial, inputs: Inputs, advice: Advice) -> Reci
         if lever.is_dial:
             windows[lever.name] = window(lever, aim, deviation, goals.bounds.get(lever.name))
     measured = [q.name for q in inputs.batches.plant.qualities if not q.bad]
-    near = space.near(point)
     return Recipe(
         settings,
         windows,
@@ -150,7 +197,7 @@ def _recipe(point: Floats, trial: Trial, inputs: Inputs, advice: Advice) -> Reci
         _chance(outlook.others_in_spec) if trial.responses.keys() - goals.names else None,
         {n: _tidy(trial.forecast(n, outlook)) for n in trial.responses if n in measured},
         len(near),
-        share(meets(inputs.batches, goals.targets).iloc[near]),
+        share(met.iloc[near]),
     )
 
 

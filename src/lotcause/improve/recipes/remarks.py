@@ -48,6 +48,13 @@ def outside_the_data(reasons: Sequence[str] = ()) -> str:
     return f"What is fixed or bounded cannot be reached within the data: {why}. There is no recipe."
 
 
+def too_sparse(settings: Sequence[str]) -> str:
+    return (
+        f"No combination of {listing(settings)} has been run often enough to recommend, so there "
+        "is no recipe. Leave out of `settings` in plant.toml whatever only names a job."
+    )
+
+
 def out_of_reach(missed: Sequence[str], best: Recipe) -> str:
     nearest = " with ".join(f"{name} at {best.outcome(name):.12g}" for name in missed)
     chance = f"{best.chance:.0%}" if best.chance else "under 1%"
@@ -72,6 +79,9 @@ def summary(advice: Advice) -> str:
     if best.chance is not None:
         today = "" if advice.chance_today is None else f", against {advice.chance_today:.0%} today"
         parts.append(f"has a chance of {best.chance:.0%} of meeting the target{today}")
+    is_unmoved = all(best.settings.get(name) == advice.today.get(name) for name in advice.matter)
+    if is_unmoved and not goals.directions:
+        return f"No other aims do better than today's. Held steady at them, recipe 1 {parts[0]}."
     return f"Recipe 1 {', and '.join(parts)}."
 
 
@@ -90,11 +100,11 @@ def on_recipes(
     yield from _on_chances(advice)
     yield from _on_specifications(advice, inputs)
     goals, roles = advice.goals, inputs.roles
-    if controlled := [name for name in advice.matter if name in roles.controlled]:
+    if controlled := [name for name in space.names if name in roles.controlled]:
         yield (
             f"A controller or an operator moves {listing(controlled, 3)} within the batch "
-            f"({quoted(controlled[0])} follows {quoted(roles.controlled[controlled[0]])}). The "
-            "recipe gives set points, and assumes that those corrections go on."
+            f"({quoted(controlled[0])} follows {quoted(roles.controlled[controlled[0]])}). Leave "
+            "those corrections as they are: a recipe counts on them, and gives set points alone."
         )
     for name, reading in roles.adjusted.items():
         if name in space.names and reading not in goals.fixed:

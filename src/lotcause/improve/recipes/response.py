@@ -94,6 +94,7 @@ def fit_response(inputs: Inputs, quality: Quality, left_out: Mask) -> Response |
     tested, predicted, moved = fitter.hold_out(response, weights)
     share, trust = judge(response[tested] - predicted + moved, moved, fitter.groups[tested])
     trust *= not surface.inputs.isdisjoint(inputs.settings)
+    trust = trust and min(trust, fitter.lasts(response, weights, float(moved.std())))
     predicted -= (1 - trust) * moved
     usual = {name: float(np.median(inputs.usual[name][inputs.recent])) for name in inputs.settings}
     usual |= {

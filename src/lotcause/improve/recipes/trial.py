@@ -83,6 +83,10 @@ class Trial:
         unknown = [not lever.holding_is_known and lever.is_dial for lever in self.space.levers]
         return self._run(points, np.where(unknown, self._todays_errors, scatter * self._errors))
 
+    def run_as_made(self) -> Outlook:
+        """With every setting as it was in the recent batches."""
+        return self._run(self.space.today[None], self._todays_errors[None])
+
     def chance_between(self, name: str, low: Floats, high: Floats, outlook: Outlook) -> Floats:
         """For each point and scenario."""
         under, scene = self.responses[name].chance_under, outlook.scenes[name]

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from lotcause.inference.arrays import Floats, Indices
+from lotcause.inference.calibration import rate
 from lotcause.inference.drivers.features import FEW_LEVELS, Features
 from lotcause.inference.drivers.finding import Finding
 from lotcause.inference.drivers.terms import Rule, columns_of
 from lotcause.inference.drivers.wording import describe
 from lotcause.inference.evidence import known
 
-_ESTABLISHED = 0.98
-_LEAD = 0.24  # under the chance of `(unexplained)` at which a defect is called that
+_BEST_LEAD = 0.45  # `(unexplained)` stays ahead of a lead
 _TWINS = 0.15
 
 
@@ -57,10 +57,10 @@ class DriverCauses:
 
     def weigh(self, row: int, weighed: Weighed, lift: Floats) -> None:
         """Changes `weighed`. `lift` is the claims' log odds for each name."""
-        probability = weighed.probability
+        probability, of_lead = weighed.probability, min(rate("lead"), _BEST_LEAD)
         for node in (node for node in self._doubted.get(row, ()) if lift[node] <= 0):
-            probability[-1] = max(probability[-1], (1 - _LEAD) * probability[node])
-            probability[node] *= _LEAD
+            probability[-1] = max(probability[-1], (1 - of_lead) * probability[node])
+            probability[node] *= of_lead
         for finding, place in self._at.get(row, ()):
             driver, nodes = finding.driver, [self._places[name] for name in finding.blame]
             if driver.basis == "excursion":
@@ -71,9 +71,8 @@ class DriverCauses:
                 probability[self._places[name]] *= 1 - taken[place]
                 weighed.share[self._places[name]] *= 1 - taken[place]
             parts = np.array([own[place] for own in finding.blame.values()])
-            trust = _ESTABLISHED if finding.is_established else _LEAD
             odds = np.exp(lift[nodes])
-            chances = trust * fired * parts
+            chances = (rate("established") if finding.is_established else of_lead) * fired * parts
             chances = chances * odds / (chances * odds + 1 - chances)
             into = probability if finding.is_established else weighed.leads
             for node, part, chance in zip(nodes, parts, chances, strict=True):
@@ -88,6 +87,7 @@ class DriverCauses:
                 for other, name in finding.stand_ins.items():
                     if finding.blame[other][place] > _TWINS:
                         weighed.twin_of[self._places[other]] = weighed.twin_of[self._places[name]]
+        probability[-1] *= 1 - weighed.leads.max()
 
     def evidence(
         self, name: str, row: int, finding: Finding, seen: Mapping[str, Any]

@@ -1,5 +1,6 @@
 """Mines claims from the SHAP values of random forests."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +11,12 @@ from lotcause.errors import InputError
 from lotcause.inference.mining.candidates import apply_rule
 from lotcause.inference.mining.forest import GRID, WIDE_GRID
 from lotcause.inference.mining.qualities import Miner
+from lotcause.inference.screening import without_hindsight
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.claims import Claim
 from lotcause.schema.mining import Mined, QualityReport, Rule
+
+log = logging.getLogger(__name__)
 
 
 def mine(
@@ -31,7 +35,10 @@ def mine(
     """
     if not len(history):
         raise InputError("There is nothing to mine: the store holds no batches.")
-    rule, tuning = rule or Rule(), None
+    rule, tuning, screened = rule or Rule(), None, without_hindsight(history)
+    history = screened.history
+    for note in screened.notes:
+        log.warning("%s", note)
     # One thread adds numbers in the same order on any machine.
     with threadpool_limits(1, "blas"):
         miner = Miner(history, WIDE_GRID if wide else GRID, summarise=summarise)

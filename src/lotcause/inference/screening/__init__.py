@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from lotcause.inference.screening.flags import general_flags
 from lotcause.inference.screening.hindsight import filled_in_afterwards
+from lotcause.inference.screening.oddities import oddities
 from lotcause.inference.screening.set_points import hidden_product
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.names import listing, quoted
@@ -48,6 +49,11 @@ def for_tracing(history: BatchTable) -> Screened:
         plant = history.plant.model_copy(update={"conditions": conditions})
         history = BatchTable(plant, history.values.assign(**{str(product.name): product}))
     return Screened(history, (*screened.left_out, *flags), tuple(notes))
+
+
+def warnings_about(history: BatchTable) -> list[str]:
+    """All that a person should know before trusting what is learned from it."""
+    return [*oddities(history), *for_tracing(history).notes]
 
 
 def _without(history: BatchTable, names: list[str]) -> BatchTable:
