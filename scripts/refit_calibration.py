@@ -1,7 +1,7 @@
 """Refits every weight in src/lotcause/inference/calibration.json on simulated plants.
 
 It then reports the calibration error on kinds of plant that a fit has not seen, and what each
-feature is worth there. Run it after any change to the tracer. It takes about half an hour.
+feature is worth there. Run it after any change to the tracer. It takes about 20 minutes.
 """
 
 import argparse
@@ -23,12 +23,25 @@ from lotcause.inference.evaluation import calibration_error, forecasts
 from lotcause.inference.signs import Signs, signs_of
 from lotcause.inference.tracing import Tracer
 from lotcause.schema.ontology import UNEXPLAINED
-from lotcause.simulate.cases import CASES
+from lotcause.simulate.cases import CASES, as_verdicts, pure_noise
 from lotcause.simulate.lures import LURES
-from lotcause.simulate.situations import SITUATIONS
+from lotcause.simulate.situations import SITUATIONS, staged
+
+
+def faint_cliff(shop):
+    """Too faint to be established every time, so that some leads are true."""
+    heat = shop.number("heat", "react", "readings")
+    shop.harm((heat > 1.3) & shop.rarely(150 / shop.size), "heat")
+
 
 # "new grade" keeps the truth of only a few of its defects.
 KINDS = {name: make for name, make in (CASES | SITUATIONS | LURES).items() if name != "new grade"}
+KINDS |= {
+    "pure noise": pure_noise,
+    "faint cliff": lambda seed: staged(faint_cliff, seed),
+    "line, pass or fail": lambda seed: as_verdicts(CASES["line"](seed)),
+    "two faults, pass or fail": lambda seed: as_verdicts(CASES["two faults"](seed)),
+}
 FOLDS = 4
 CANDIDATES = 7  # variables of each defect, the strongest first
 MOST_DEFECTS = 150  # of each plant
@@ -89,7 +102,7 @@ class Plant:
         strength *= np.maximum(signs.disturbed, signs.shifted) + 0.1
         strength[-1] = -1
         kept = np.argsort(-strength[:, columns], axis=0)[[*range(CANDIDATES), -1]]
-        matrices = (signs.disturbed, signs.shifted, signs.sudden, signs.slow)
+        matrices = (signs.disturbed, signs.shifted, signs.sudden, signs.slow, signs.drift)
         pruned = (np.take_along_axis(own[:, columns], kept, 0) for own in matrices)
         return Sample(
             type(signs)(*pruned, signs.accounted[columns]), np.take_along_axis(planted, kept, 0)

@@ -40,11 +40,16 @@ def test_real_tablet_batches_get_no_false_confidence(reference_data, tmp_path):
     assert dict(stored.values) == {each.batch: each.causes[0].name for each in found}
 
 
-def explained_rightly(found, folder):
+def known_causes(folder):
     truth = defaultdict(set)
     with (folder / "truth.csv").open() as file:
         for row in filter(itemgetter("cause"), csv.DictReader(file)):
             truth[row["batch"]].add(row["cause"])
+    return truth
+
+
+def explained_rightly(found, folder):
+    truth = known_causes(folder)
     scored = [each for each in found if each.batch in truth]
     return fmean(d.verdict == "explained" and d.causes[0].name in truth[d.batch] for d in scored)
 
@@ -60,6 +65,31 @@ def test_regions_lots_and_derived_parameters_are_found(reference_data, tmp_path,
     folder = reference_data / "traps" / name
     found = Project(tmp_path / "store").run(folder / "batches.csv", folder / "plant.toml")
     assert explained_rightly(found, folder) >= 0.9
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("traps/controller", "traps/operator", "traps/disposition", "traps/rework"),
+        *("traps/alarm-flags", "traps/unnamed-product", "traps/lab-shift", "line", "eastman"),
+    ],
+)
+def test_no_lure_is_taken(reference_data, tmp_path, name):
+    folder, truth = reference_data / name, known_causes(reference_data / name)
+    found = Project(tmp_path / "store").run(folder / "batches.csv", folder / "plant.toml")
+    firsts = [(d.causes[0], truth[d.batch]) for d in found if d.batch in truth]
+    right = fmean(cause.name in known for cause, known in firsts)
+    assert right >= {"line": 0.85, "eastman": 0.65}.get(name, 0.9)
+    wrong = (c.probability >= 0.8 and c.name not in {"(unexplained)", *own} for c, own in firsts)
+    assert fmean(wrong) <= 0.02
+
+
+def test_a_stand_in_carries_its_sentence(reference_data, tmp_path):
+    folder = reference_data / "traps" / "stand-in"
+    found = Project(tmp_path / "store").run(folder / "batches.csv", folder / "plant.toml")
+    checks = [each.causes[0].check for each in found if each.verdict == "explained"]
+    assert len(checks) > 20
+    assert all("may only stand in" in check for check in checks)
 
 
 def test_milling_is_explained_in_either_order_of_its_rows(reference_data, tmp_path):

@@ -101,6 +101,19 @@ def test_the_password_reaches_no_log(neo4j_location, neo4j_server, caplog):
     assert not any(secret in log for log in (caplog.text, *logs))
 
 
+def test_a_database_of_format_1_is_read_as_it_stands_and_marked_when_written(
+    neo4j_location, neo4j_server
+):
+    add_batch(neo4j_location)
+    before, written_in = batch_ids(neo4j_location), "MATCH (s:LotcauseStore) RETURN s.format"
+    neo4j_server.run("MATCH (s:LotcauseStore) SET s.format = 1")
+    old = neo4j_server.run(written_in)
+    assert batch_ids(neo4j_location) == before
+    assert neo4j_server.run(written_in) == old
+    add_batch(neo4j_location, "another")
+    assert neo4j_server.run(written_in) != old
+
+
 @pytest.mark.parametrize(
     ("meddling", "message"),
     [

@@ -40,6 +40,10 @@ class Contributions:
         self._strongest = np.argmax(sizes, axis=0)
         self.disturbed = self._when_strongest([d.scene.sudden[:-1] for d in self._delays])
         self.shifted = self._when_strongest([d.scene.shifted[:-1] for d in self._delays])
+        self.drift = self._when_strongest(
+            [(d.scene.level / d.scene.spread)[:-1] for d in self._delays]
+        )
+        """That level, in the variable's own spreads."""
         self._through = np.broadcast_to(np.arange(len(self.slow))[:, None], self.slow.shape).copy()
         for follower, (leader, delay) in network.leaders.items():
             self._pass_to_leader(network, follower, leader, delay)
@@ -73,6 +77,7 @@ class Contributions:
         self._through[leader, leads] = follower
         self.slow[leader] += passed
         self.shifted[leader] = np.maximum(self.shifted[leader], answering * leads)
+        self.drift[leader, leads] = self.drift[follower, leads]
         self.sudden[follower] *= 1 - answering
         self.slow[follower] *= 1 - answering
 

@@ -8,7 +8,7 @@ import pandas as pd
 from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.learner import Learner
 from lotcause.inference.mechanism import Mechanism, Response
-from lotcause.inference.regression import PassOrFail, logistic, robust_scale
+from lotcause.inference.regression import PassOrFail, logistic
 from lotcause.inference.structure import Structure
 from lotcause.inference.timeline import delay_scores, delayed, lasting_excursions, trend_of_failures
 from lotcause.inference.variables import Number, encode, encode_number
@@ -89,15 +89,10 @@ def refit_outcome(learner: Learner, column: pd.Series, name: str, kept: Structur
 
 def _verdict(learner: Learner, states: pd.Series, response: Response) -> Outcome:
     seen, failed = states.notna().to_numpy(), np.where(states == "fail", 1.0, 0.0)
-    log_odds = response.predict(learner.values, member := learner.classes.of_batch)
-    chance = logistic(log_odds)
-    own = pd.Series(log_odds[seen])
-    everyday = robust_scale((own - own.groupby(member[seen]).transform("median")).to_numpy(), 0)
+    chance = logistic(response.predict(learner.values, learner.classes.of_batch))
     safest = seen & (chance <= np.median(chance[seen]))
     unforeseen = failed * (chance < _UNFORESEEN_BELOW)
-    accounted = everyday**2 / (everyday**2 + np.pi**2 / 3)  # McKelvey and Zavoina's R²
-    normal = float(failed[safest].mean())
-    return Outcome(response, failed, unforeseen, normal=normal, accounted=accounted)
+    return Outcome(response, failed, unforeseen, normal=float(failed[safest].mean()))
 
 
 def _measure(

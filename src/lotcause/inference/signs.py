@@ -34,6 +34,8 @@ class Signs(ABC):
     """The effect of what was new in the batch."""
     slow: Floats
     """The effect of the level that it had drifted or jumped to."""
+    drift: Floats
+    """The size of that level, in the variable's own spreads."""
     accounted: Floats
     """The outcome's, for each batch."""
 
@@ -46,25 +48,14 @@ class MeasuredSigns(Signs):
 
     def chances(self) -> Chances:
         sudden, slow = self.sudden, self.slow
-        unrecorded = np.append(np.zeros(len(slow) - 1), 1)[:, None]
         # Where the records say little about a quality, its own scatter is not mere noise.
-        blind = unrecorded * chance("blind", accounted=self.accounted)
+        blind = np.zeros_like(slow)
+        blind[-1] = chance("blind", accounted=self.accounted)
         disturbed, shifted = (own + (1 - own) * blind for own in (self.disturbed, self.shifted))
         rivals = np.maximum(disturbed, shifted) * np.clip(sudden + shifted * slow, 0, 1)
-        of_sudden = disturbed * _is_main(
-            "sudden",
-            sudden,
-            rivals=_of_others(rivals).clip(max=0.5),
-            drifted=(shifted * slow).sum(axis=0).clip(0, 0.5),
-            unrecorded=unrecorded,
-        )
-        of_slow = shifted * _is_main(
-            "slow",
-            sudden + slow,
-            rival_drift=_of_others(shifted * np.abs(slow)).clip(max=2),
-            sudden_rival=_of_others(of_sudden).clip(max=1),
-            unrecorded=unrecorded,
-        )
+        rivals = (rivals.sum(axis=0) - rivals).clip(max=0.5)
+        of_sudden = disturbed * _is_main("sudden", sudden, rivals=rivals)
+        of_slow = shifted * _is_main("slow", sudden + slow, size=self.drift.clip(2, 7) - 2)
         is_slow = 1.0 * (of_slow > of_sudden)
         return Chances(np.maximum(of_sudden, of_slow), sudden + is_slow * slow, is_slow)
 
@@ -80,11 +71,12 @@ class VerdictSigns(Signs):
         risk = np.maximum(logistic(log_odds), 1e-9)
         share = np.clip(1 - logistic(log_odds - effects) / risk, -1, 1)
         off = np.maximum(self.disturbed, self.shifted)[:-1]
-        recorded = off * chance("failure", effect=effects.clip(0, 6), share=share)
+        recorded = off * chance("failure", effect=effects.clip(0, 6))
         recorded *= share > _LEAST_SHARE
         everyday = ((1 - off) * effects).sum(axis=0).clip(0, 8)
+        near = (off * effects).max(axis=0, initial=0).clip(max=3)
         rest = np.prod(1 - recorded, axis=0)
-        rest *= chance("unrecorded failure", everyday=everyday, accounted=self.accounted)
+        rest *= chance("unrecorded failure", everyday=everyday, near=near)
         regardless = logistic(log_odds - effects.clip(0).sum(axis=0)) / risk
         return Chances(
             np.vstack([recorded, rest]),
@@ -105,25 +97,17 @@ def signs_of(outcome: Outcome, parts: Contributions, sides: Floats, lift: Floats
         )
     )
     slow, accounted = np.vstack([parts.slow, now.level[-1]]), np.full(len(sides), outcome.accounted)
+    drift = np.abs(np.vstack([parts.drift, now.level[-1] / now.spread[-1]]))
     if not (number := outcome.number):
         sudden = np.vstack([parts.sudden, outcome.response.predict(now.inputs, now.classes)])
-        return VerdictSigns(disturbed, shifted, sudden, slow, accounted)
+        return VerdictSigns(disturbed, shifted, sudden, slow, drift, accounted)
     least = _LEAST_DEVIATION * (number.baseline.spread / number.unit)[now.classes]
     deviation = sides * np.maximum(sides * (now.values[-1] - outcome.normal), least)
     sudden = np.vstack([parts.sudden, now.values[-1] - now.mean[-1]])
-    return MeasuredSigns(disturbed, shifted, sudden / deviation, slow / deviation, accounted)
+    return MeasuredSigns(disturbed, shifted, sudden / deviation, slow / deviation, drift, accounted)
 
 
 def _is_main(model: str, share: Floats, **features: Floats) -> Floats:
     """The chance that it truly accounts for enough, given the estimate of its `share`."""
-    # An effect far larger than the deviation evidently did not happen as predicted.
-    pieces = {
-        "share": share.clip(0, 0.5),
-        "beyond": (share - 0.5).clip(0, 0.5),
-        "overshoot": (share - 1.5).clip(0, 5),
-    }
+    pieces = {"share": share.clip(0, 0.5), "beyond": (share - 0.5).clip(0, 0.5)}
     return chance(model, **pieces, **features) * (share > _LEAST_SHARE)
-
-
-def _of_others(values: Floats) -> Floats:
-    return values.sum(axis=0) - values

@@ -15,8 +15,9 @@ from lotcause.inference.timeline import LONGEST_DELAY
 from lotcause.inference.variables import Number
 
 _OFF, _JUMP = 4.0, 6.0  # standard deviations
-_MANY = 3, 0.08  # mechanisms, and as a part of all that drift
+_MANY = 4, 0.08  # mechanisms, and as a part of all that drift
 _SHORTEST = 10  # batches
+_TOGETHER = 0.5
 _SHARPNESS = 6
 
 
@@ -34,6 +35,7 @@ class Upsets:
         self._stretch = np.array(
             [v.stretch if isinstance(v, Number) else 0 for v in network.variables]
         )
+        self._strays = {n: np.abs(own.strays()) for n, own in network.mechanisms.items()}
         self._found = self._find() if ordered and len(network.mechanisms) > _MANY[0] else []
 
     def suspects(self, row: int) -> Floats | None:
@@ -49,11 +51,16 @@ class Upsets:
         return None
 
     def _sizes(self, rows: slice) -> Floats:
-        return np.nan_to_num(np.abs(self._network.values[:, rows]) * self._stretch[:, None])
+        """How far out each variable was, as far as that is not just what its parents foretell."""
+        sizes = np.nan_to_num(np.abs(self._network.values[:, rows]) * self._stretch[:, None])
+        for node, strays in self._strays.items():
+            sizes[node] = np.minimum(sizes[node], strays[rows])
+        return sizes
 
     def _find(self) -> list[Upset]:
         network = self._network
-        drifting = [own for own in network.mechanisms.values() if own.level is not None]
+        own_minds = (own for n, own in network.mechanisms.items() if n not in network.leaders)
+        drifting = [own for own in own_minds if own.level is not None]
         if len(drifting) < _MANY[0]:
             return []
         off = np.zeros(len(network.good))
@@ -68,7 +75,8 @@ class Upsets:
         for start, end in np.flatnonzero(np.diff(wide | stirring, prepend=0, append=0)).reshape(
             -1, 2
         ):
-            if wide[start:end].sum() >= _SHORTEST:
+            # Faults that merely overlap do not come and go together.
+            if wide[start:end].sum() >= max(_SHORTEST, _TOGETHER * (end - start)):
                 first = self._sizes(slice(start, start + 2)).min(axis=1)
                 found.append(Upset(int(start), int(end), first if first.max() >= _JUMP else None))
         return found

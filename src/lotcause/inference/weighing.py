@@ -67,7 +67,8 @@ class Scales:
         sizes, had = np.abs(self._network.values[:, row]), weighed.probability[parent]
         doubts = {c: d for c, d in self._turnable.get(parent, {}).items() if sizes[c] > ORDINARY}
         # In a loop each moves the other, and a fault shows most where it began.
-        doubts |= {c: rate("loop") for c in self._loops.get(parent, ()) if sizes[c] > sizes[parent]}
+        for child in self._loops.get(parent, ()):
+            doubts[child] = rate("loop") if sizes[child] > sizes[parent] else 0.0
         odds = {child: doubt / (1.001 - doubt) for child, doubt in doubts.items()}
         weighed.probability[parent] /= (total := 1 + sum(odds.values()))
         for child, own in odds.items():

@@ -53,8 +53,7 @@ def deserves_a_paragraph(cause: Cause, found: Diagnosis) -> bool:
 
 def is_a_lead(cause: Cause, found: Diagnosis) -> bool:
     """A rule that holds for a defect which is not explained."""
-    is_ruled = cause.rule and cause.basis in ("region", "lot")
-    return bool(is_ruled) and found.verdict != "explained" and cause.probability >= _WORTH_A_MENTION
+    return bool(cause.rule) and cause.basis in ("region", "lot") and found.verdict != "explained"
 
 
 def defect_rows(diagnoses: Sequence[Diagnosis], units: Units) -> Rows:

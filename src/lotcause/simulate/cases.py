@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lotcause.schema.batches import BatchTable, among
+from lotcause.schema.batches import DEFECT_STATES, BatchTable, among
+from lotcause.schema.ontology import UNEXPLAINED
 from lotcause.schema.plant import Quality, Step
 from lotcause.simulate.faults import Trouble
 from lotcause.simulate.line import random_line
 from lotcause.simulate.mill import hot_strip_mill
 from lotcause.simulate.model import Category
-from lotcause.simulate.process import Simulation, simulate
+from lotcause.simulate.process import Simulation, Truth, simulate
 
 NEW_GRADE = "X60"
 
@@ -78,7 +79,11 @@ def pure_noise(seed: int) -> Simulation:
     for quality in table.plant.qualities:
         by_class = values.groupby(list(table.plant.conditions))[quality.name]
         values[quality.name] = by_class.transform(lambda x: pd.Series(rng.permutation(x), x.index))
-    return Simulation(BatchTable(table.plant, values), {})
+    table, truth = BatchTable(table.plant, values), Truth()
+    for quality in table.plant.qualities:
+        defects = values.index[table.results(quality)["state"].isin(DEFECT_STATES)]
+        truth |= {(batch, quality.name): {UNEXPLAINED} for batch in defects}
+    return Simulation(table, truth)
 
 
 CASES: dict[str, Callable[[int], Simulation]] = {

@@ -49,17 +49,20 @@ class DriverCauses:
                 self._doubted[row].append(places[doubt.name])
         self._quality, self._states = quality, results["state"]
         self._at: dict[int, list[tuple[Finding, int]]] = defaultdict(list)
+        self._suspected: dict[int, list[tuple[int, float]]] = defaultdict(list)
         for finding in features.network.findings:
             if finding.driver.quality == quality:
                 for place, row in enumerate(finding.struck.tolist()):
                     self._at[row].append((finding, place))
+                for row, chance in finding.suspected.items():
+                    self._suspected[row].append((places[finding.driver.parameters[0]], chance))
         self._lots: dict[tuple[int, Rule], dict[str, Any]] = {}
 
     def weigh(self, row: int, weighed: Weighed, lift: Floats) -> None:
         """Changes `weighed`. `lift` is the claims' log odds for each name."""
         probability, of_lead = weighed.probability, min(rate("lead"), _BEST_LEAD)
         for node in (node for node in self._doubted.get(row, ()) if lift[node] <= 0):
-            probability[-1] = max(probability[-1], (1 - of_lead) * probability[node])
+            probability[-1] = min(probability[-1] + (1 - of_lead) * probability[node], 1)
             probability[node] *= of_lead
         for finding, place in self._at.get(row, ()):
             driver, nodes = finding.driver, [self._places[name] for name in finding.blame]
@@ -87,6 +90,8 @@ class DriverCauses:
                 for other, name in finding.stand_ins.items():
                     if finding.blame[other][place] > _TWINS:
                         weighed.twin_of[self._places[other]] = weighed.twin_of[self._places[name]]
+        for node, chance in self._suspected.get(row, ()):
+            weighed.leads[node] = max(weighed.leads[node], chance * probability[-1])
         probability[-1] *= 1 - weighed.leads.max()
 
     def evidence(

@@ -14,7 +14,7 @@ from lotcause.inference.drivers.finding import Finding
 from lotcause.inference.drivers.hazards import either, fit_noisy_or
 from lotcause.inference.drivers.study import Study
 from lotcause.inference.drivers.summary import summarise
-from lotcause.inference.drivers.terms import PLACE, Rule, columns_of, without
+from lotcause.inference.drivers.terms import PLACE, Level, Rule, columns_of, without
 from lotcause.inference.regression import logistic
 from lotcause.schema.drivers import Basis
 
@@ -53,12 +53,19 @@ def explained(
         # A narrow rule inside a broad one is no rival to it.
         kin = [{*columns_of(other.rule)} == {*columns_of(each.rule)} for other in found]
         hazard = 1 - np.prod(1 - model.chances[kin, None] * inside[kin], axis=0)
-        fired = _by_lot(features, each, rows) if each.lots else (hazard / risk)[inside[place]]
+        fired = (hazard / risk)[inside[place]]
+        if each.lots:
+            fired = _by_lot(features, each.lots.name, each.lots.blame, rows)
         symptom = through[0] if through else None
         finding = as_finding(defects, each, rows, fired, _basis(features, each.rule), symptom)
         own = finding.driver
         chance = max(own.rate - own.rate_elsewhere, 0) / max(1 - own.rate_elsewhere, 1e-9)
         finding = replace(finding, chance=chance)
+        if each.lots and each.established and not through:
+            left = study.rows[study.events & ~masks[place]]
+            chances = _by_lot(features, each.lots.name, each.lots.suspected, left)
+            suspected = zip(left[chances > 0].tolist(), chances[chances > 0].tolist(), strict=True)
+            finding = replace(finding, suspected=dict(suspected))
         others = fit_noisy_or(study.events, without(masks, place))
         finding = _blamed(features, finding, blame.stand_ins(study, each, others))
         if defects.are_measured:
@@ -117,9 +124,8 @@ def _is_smooth(defects: Defects, study: Study, rule: Rule, held: Mask, outside: 
     )
 
 
-def _by_lot(features: Features, found: Found, rows: Indices) -> Floats:
-    assert found.lots
-    factor, chances = features.factor(found.lots.name), found.lots.blame
+def _by_lot(features: Features, name: str, chances: dict[Level, float], rows: Indices) -> Floats:
+    factor = features.factor(name)
     lots = (factor.blends.get(code, [factor.levels[code]]) for code in factor.codes[rows])
     return np.array([max(chances.get(lot, 0) for lot in own) for own in lots])
 

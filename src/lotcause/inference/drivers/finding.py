@@ -26,6 +26,8 @@ class Finding:
     """Those in `blame` that would serve as well as one of the rule's own, each with that one."""
     displaces: dict[str, Floats] = field(default_factory=dict)
     """For each of `struck`, how far it takes the place of a cause that the network names."""
+    suspected: dict[int, float] = field(default_factory=dict)
+    """For a defect from a lot that only may be among the bad ones, the chance that it did it."""
     chance: float = 0.0
     """How often it strikes where it holds."""
     shift: float = 0.0

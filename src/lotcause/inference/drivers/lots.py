@@ -7,7 +7,7 @@ and not otherwise.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,7 @@ _RAISED = 2.0  # times the base rate, at the least
 _NUMBERS_AS_NAMES = {"names": 0.0, "whole numbers": 1.0}  # what it costs to take them for lots
 _MOSTLY_BLENDED, _MOST_BLENDED = 0.3, 200
 _MOST_TRIED = 4
+_BAD, _SUSPECT = 0.4, 0.05
 _FEW_BAD = 0.17
 _SPELL_CHANCES = (0.12, 0.45, 0.9)
 _LEVELS_SCANNED = 4
@@ -51,6 +52,8 @@ class BadLots:
     """The gain in log likelihood when each batch is foretold from the others of its lot."""
     are_few: bool
     """If not, lots differ all round, and something about them may be the cause."""
+    suspected: dict[Level, float] = field(default_factory=dict)
+    """As `blame`, for the lots that may be bad, though more likely they are not."""
 
     @property
     def rule(self) -> Rule:
@@ -99,7 +102,7 @@ def bad_lots(study: Study, name: str, model: NoisyOr, *, graded: bool = False) -
     if marginal > rivals[0]:
         grid = np.append(RATES, [overall, rates[best[0]]])
         rivals += [marginal_in_order(events[o], by_rules[o], grid, exposure[o]) for o in orders]
-    bad = [lot for lot in np.argsort(-blame, kind="stable") if blame[lot] > 0.4]
+    bad = [lot for lot in np.argsort(-blame, kind="stable") if blame[lot] > _BAD]
     struck = np.bincount(lots, events) * (np.bincount(lots) > 1)
     tried = math.log(sum(len(f.levels) > FEW_LEVELS for f in study.features.factors.values()))
     alone = group_likelihoods(events, by_rules, np.arange(len(lots)), rates[[*best[:2]]], exposure)
@@ -112,6 +115,10 @@ def bad_lots(study: Study, name: str, model: NoisyOr, *, graded: bool = False) -
         evidence=float(marginal - max(rivals)) - tried - _NUMBERS_AS_NAMES[factor.kind],
         held_out=float(foretold.sum() - rivals[0] - 1),
         are_few=best[2] <= _FEW_BAD,
+        suspected={
+            factor.levels[present[lot]]: float(blame[lot])
+            for lot in np.flatnonzero((struck > 0) & (blame > _SUSPECT) & (blame <= _BAD))
+        },
     )
     return found if found.blame else None
 
