@@ -4,16 +4,18 @@ Each FOLDER holds batches.csv, plant.toml and truth.csv.
 """
 
 import argparse
+import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import peers
-from benchmarks.tracing import names, row
+from benchmarks.scoring import explained, header, hits_of, mean, out_of, row, sure_and_wrong
 from lotcause import Project
-from lotcause.inference.evaluation import score
-from lotcause.inference.mining import mine
+from lotcause.inference.evaluation import calibration_error, forecasts, rankings_of
 from lotcause.inference.tracing import Tracer
 from lotcause.ingestion.truth import read_truth
+
+PEERS = {"z-score": peers.z_score, "forest + SHAP": peers.forest_shap}
 
 
 def read_folder(folder):
@@ -27,27 +29,25 @@ def read_folder(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    folders = parser.parse_args().folders
-    row(
-        "Plant",
-        "Defects",
-        "hybrid",
-        "z-score",
-        "forest + SHAP",
-        "Unrecorded found",
-        "Wrongly unexplained",
+    parser.add_argument("--alone", action="store_true", help="skip the peers, which take most time")
+    asked = parser.parse_args()
+    others = {} if asked.alone else PEERS
+    logging.getLogger("lotcause").setLevel(logging.ERROR)
+    header(
+        *("Plant", "Defects", "hybrid", "As `explained`", *others),
+        *("Unrecorded found", "Sure and wrong", "Calibration error"),
     )
-    row(*["---"] * 7)
-    for folder in folders:
+    for folder in asked.folders:
         history, truth = read_folder(folder)
-        diagnoses = Tracer(history, mine(history).claims).diagnose()
-        ours = score(names(diagnoses), truth)
-        others = [score(peer(history), truth) for peer in (peers.z_score, peers.forest_shap)]
-        found = round((ours.unrecorded_found or 0) * ours.unrecorded_defects)
+        found = [d for d in Tracer(history).diagnose() if (d.batch, d.quality) in truth]
+        ours = rankings_of(found)
+        rankings = ours, rankings_of(explained(found)), *(peer(history) for peer in others.values())
         row(
-            *(folder.name, ours.defects, *(f"{each.hits_at_1:.3f}" for each in (ours, *others))),
-            f"{found} of {ours.unrecorded_defects}",
-            round(ours.wrongly_unexplained * ours.defects),
+            *(folder.name, len(hits_of(ours, truth))),
+            *(mean(hits_of(ranking, truth)) for ranking in rankings),
+            out_of(hits_of(ours, truth, recorded=False)),
+            mean(sure_and_wrong(found, truth)),
+            f"{calibration_error(forecasts(found, truth)):.3f}",
         )
 
 

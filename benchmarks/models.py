@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tracing import row
+from benchmarks.scoring import row
 from lotcause.ingestion.plain_table import PlainTable
 from lotcause.learn.comparison import compare
 from lotcause.learn.examples import Examples

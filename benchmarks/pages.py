@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.tracing import row
+from benchmarks.scoring import row
 from lotcause import Project
 from lotcause.simulate.cases import mill
 from lotcause.web.app import create_app, first_pages

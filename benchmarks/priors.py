@@ -4,7 +4,9 @@ A right expert names every parameter that was ever a planted cause in another, l
 the mill. A wrong one denies each of those, and blames every other parameter.
 """
 
-from benchmarks.tracing import FIRST_SEED, interval, names, row
+from benchmarks.scoring import interval, row
+from benchmarks.tracing import FIRST_SEED
+from lotcause.inference.evaluation import rankings_of
 from lotcause.inference.mining import mine
 from lotcause.inference.tracing import Tracer
 from lotcause.schema.claims import Claim
@@ -37,9 +39,11 @@ def main():
         for seed in range(FIRST_SEED, FIRST_SEED + seeds):
             made = mill(seed, batches)
             for kind, claims in zip(hits, ([], right, wrong, mine(made.table).claims), strict=True):
-                rankings = names(Tracer(made.table, claims).diagnose())
+                rankings = rankings_of(Tracer(made.table, claims).diagnose())
                 for defect, causes in made.truth.items():
-                    hits[kind][causes == {UNEXPLAINED}].append(rankings[defect][0] in causes)
+                    hits[kind][causes == {UNEXPLAINED}].append(
+                        bool(causes & {*rankings[defect][:1]})
+                    )
         found = ", ".join(f"{sum(hits[k][1])} of {len(hits[k][1])}" for k in ("none", "right"))
         row(batches, len(hits["none"][0]), *(interval(h[0]) for h in hits.values()), found)
 

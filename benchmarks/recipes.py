@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.tracing import row
+from benchmarks.scoring import row
 from lotcause.improve.recipes.levers import WINDOW_SPREADS
 from lotcause.improve.recipes.optimiser import optimise
 from lotcause.schema.batches import BatchTable

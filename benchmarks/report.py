@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import plotly.express as px
 
+from benchmarks.scoring import row
 from benchmarks.speed import wall
-from benchmarks.tracing import row
 from lotcause import Project
 from lotcause.simulate.cases import mill
 

@@ -17,7 +17,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.tracing import row
+from benchmarks.scoring import row
 from lotcause import Project
 from lotcause.simulate.operators import Operator, cold_mill, gearbox
 

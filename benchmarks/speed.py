@@ -19,7 +19,8 @@ from tempfile import TemporaryDirectory
 from benchmarks import peers
 from benchmarks.jobs import jobs, write_files
 from benchmarks.pages import LOTCAUSE, time_pages
-from benchmarks.tracing import FIRST_SEED, row
+from benchmarks.scoring import row
+from benchmarks.tracing import FIRST_SEED
 from lotcause import Project
 from lotcause.simulate.cases import mill
 from lotcause.simulate.line import random_line
