@@ -54,9 +54,11 @@ def test_whatever_learns_leaves_out_a_column_that_follows_the_result(project, ca
         project.what_if(found[0].batch, normal="minutes")
 
 
-def test_plant_toml_overrules_it(project, tmp_path, write):
+def test_plant_toml_overrules_it(project, tmp_path, write, caplog):
     project.ingest(tmp_path / "oven.csv", write("plant.toml", f'before_result = "minutes"{PLANT}'))
-    assert "minutes" in {cause.name for each in project.trace() for cause in each.causes}
+    assert "minutes" in {claim.cause for claim in project.mine().claims}
+    assert project.what_if(project.trace()[0].batch, normal="minutes")
+    assert "Left out" not in caplog.text
 
 
 @pytest.mark.parametrize("name", ["bypass", "rework_added"])

@@ -1,5 +1,7 @@
 """Small plants whose best settings are known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -203,3 +205,31 @@ def test_products_that_differ_are_not_mixed(rng):
 def test_a_goal_that_makes_no_sense_is_refused(heat, asked, message):
     with pytest.raises(InputError, match=message):
         advise(plant({"heat": heat, "y": heat}), **asked)
+
+
+def test_a_valve_that_helps_is_not_pinned(rng):
+    feed = rng.normal(0, 1, N) + 7 * (rng.random(N) < 0.06)
+    valve = feed + rng.normal(0, 0.5, N)
+    y = 1.4 * feed - 0.6 * valve + rng.normal(0, 0.4, N)
+    steps = [{"settings": ["valve"], "readings": ["feed"]}]
+    advice = advise(plant({"feed": feed, "valve": valve, "y": y}, steps), "-3..3")
+    assert advice.recipes[0].chance == pytest.approx(advice.chance_today, abs=0.04)
+    assert "valve" not in advice.recipes[0].windows
+    assert "Leave those corrections as they are" in " ".join(advice.notes)
+
+
+def test_the_nearest_never_falls_as_a_target_rises_out_of_reach(rng, heat):
+    time = rng.uniform(10, 30, N)
+    y = heat + 2 * time + rng.normal(0, 1, N) * (1 + (200 - heat) / 5)
+    history = plant({"heat": heat, "time": time, "y": y})
+    found = [advise(history, target) for target in ("290..300", "400..420", "900+-5%")]
+    nearest = [float(re.search(r"nearest is y at ([\d.]+)", own.statement)[1]) for own in found]
+    assert nearest == sorted(nearest)
+    assert nearest[0] > 240
+
+
+def test_todays_own_settings_are_credited_with_no_gain(rng):
+    heat = rng.choice([170.0, 175, 180], N, p=[0.1, 0.8, 0.1])
+    advice = advise(plant({"heat": heat, "y": heat + rng.normal(0, 1, N)}), "173..177")
+    assert advice.recipes[0].settings == {"heat": 175}
+    assert advice.statement.startswith("No other aims do better than today's.")
