@@ -58,6 +58,7 @@ def jobs(simulation, folder: Path):
     yield Job("run", ("run", batches, "--plant", folder / "plant.toml"))
     yield Job("trace BATCH", ("trace", batch), lambda p: p.trace(batch))
     yield Job("trace", ("trace",), lambda p: p.trace())
+    yield Job("drivers", ("drivers",), lambda p: p.drivers())
     yield Job("mine", ("mine",), lambda p: p.mine())
     yield Job("evaluate", ("evaluate", "--truth", truth), lambda p: p.evaluate(truth))
     yield Job(
