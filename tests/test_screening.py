@@ -100,3 +100,12 @@ def test_init_and_the_report_warn_of_a_file_that_is_sorted_by_outcome(tmp_path):
     assert any("sorted by" in warning for warning in project.init(file, plant).warnings)
     project.run(file, plant)
     assert "The rows are sorted by" in project.report_html()
+
+
+def test_readings_that_scatter_widely_in_their_faults_are_no_set_points():
+    rng = np.random.default_rng(0)
+    regime, size = rng.choice(3, 1500, p=[0.8, 0.12, 0.08]), rng.uniform(0.7, 1.3, 1500)
+    readings = {
+        name: np.choose(regime, [0, own[0], 9 * own[0] * size]) for name, own in AIMS.items()
+    }
+    assert for_tracing(table({**readings, **noise(0, hum=[], y=[])})).notes == ()

@@ -31,7 +31,7 @@ def driver_table(drivers: Sequence[Driver]) -> Rows:
     rows = [
         (
             *(defect_name(each), each.rank, each.standing, each.batches, rate(each.rate)),
-            f"{rate(each.rate_low).removesuffix('%')}-{rate(each.rate_high)}",
+            f"{rate(each.rate_low).removesuffix('%')}-{rate(each.rate_high)}".replace(">99", "100"),
             *(rate(each.rate_elsewhere), round(each.excess_defects)),
             each.rule + (f" (through {each.through})" if each.through else ""),
         )

@@ -13,6 +13,7 @@ _MOST_LEVELS, _MOST_COMBINATIONS = 15, 20
 _FEWEST = 3  # set points, and combinations: two of either may be a cause and its effect
 _RARE = 0.01
 _NEARLY_ALL = 0.97
+_WIDEST = 0.125  # of its range; a wider cluster is a fault or a regime, and no set point
 _TIED, _FIXED = 0.5, 0.8  # the part of its entropy that another, and all others, account for
 _MOST_COLUMNS = 60
 
@@ -95,7 +96,10 @@ def _levels(values: Floats) -> Floats | None:
     clusters = [own for own in clusters if len(own) >= _RARE * len(values)]
     if not 1 < len(clusters) <= _MOST_LEVELS or sum(map(len, clusters)) < _NEARLY_ALL * len(values):
         return None
-    return np.array([own[len(own) // 2] for own in clusters])
+    levels = np.array([own[len(own) // 2] for own in clusters])
+    around = np.split(values, np.searchsorted(values, (levels[1:] + levels[:-1]) / 2))
+    widest = max(np.subtract(*np.quantile(own, [0.75, 0.25])) for own in around)
+    return levels if widest < _WIDEST * reach else None
 
 
 def _nearest(column: pd.Series, levels: Floats) -> pd.Series:
