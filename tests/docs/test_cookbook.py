@@ -77,6 +77,7 @@ def mill(tmp_path_factory):
         explained=[(found, found.causes[0]) for found in explained],
         doubted=doubted,
         links=links,
+        drivers=project.stored_drivers(),
     )
 
 
@@ -123,6 +124,15 @@ def rivals(mill):
     ranked = [found.causes for found in mill.diagnoses]
     pairs = ((one.name, c.name) for one, *rest in ranked for c in rest if c.group == one.group)
     return tally(pairs, lambda row: (-row[2], row))
+
+
+def drivers(mill):
+    return sorted(
+        (d.quality, d.rank, name, d.rule, d.rate, d.rate_elsewhere)
+        for d in mill.drivers
+        for name in d.parameters
+        if d.standing == "established"
+    )
 
 
 def paths(mill, cause, quality):
@@ -179,6 +189,7 @@ ANSWERS = {
     "All batches that share a cause": sharing,
     "Why one batch failed": why,
     "Causes that the data cannot tell apart": rivals,
+    "The established drivers, and the parameters that they test": drivers,
     "The path from a cause to a quality": paths,
     "What else moves when a parameter moves": downstream,
     "The steps where defects start": steps,
