@@ -71,7 +71,12 @@ def learn(history: BatchTable, knowledge: Knowledge) -> Network:
         log.info("Learning parameter %d of %d", len(mechanisms), len(candidates))
     inside = links_inside(mechanisms, encoded.tiers)
     turnable = turnable_links(learner, mechanisms, inside, turnable, is_reading)
-    loops = [link for link in inside if is_loop(*(mechanisms[node] for node in link))]
+    loops = [
+        (parent, child)
+        for parent, child in inside
+        if is_reading[child] >= is_reading[parent]  # a setting that answers is no rival
+        and is_loop(mechanisms[parent], mechanisms[child], learner.values[[parent, child]])
+    ]
     outcomes = {}
     for quality, states in encoded.learnable.items():
         log.info("Learning %s", quality.name)
@@ -247,7 +252,8 @@ def _order_tier(
         return Order(nodes, [], [])
     leftovers = np.array([learner.terms.leftover(node, earlier) for node in nodes])
     stated, late = np.array([favour[nodes] for favour in favours.values()]).T, is_reading[nodes]
-    penalty, precedes = prior_order(leftovers, late, results, ordered=learner.ordered)
+    inherited = learner.values[nodes] - leftovers
+    penalty, precedes = prior_order(leftovers, inherited, late, results, ordered=learner.ordered)
     precedes = (stated == np.inf) | (precedes & (stated > -np.inf) & (np.inf > stated.T))
     found = causal_order(leftovers, np.where(stated == -np.inf, np.inf, penalty), precedes, late)
     return Order(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from lotcause.inference.arrays import Indices, Mask
+from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.learner import Learner
 from lotcause.inference.mechanism import Mechanism
 from lotcause.inference.order_cues import is_given_as_needed, tail_slope
@@ -52,8 +52,13 @@ def turnable_links(
     return found
 
 
-def is_loop(parent: Mechanism, child: Mechanism) -> bool:
-    """Whether the child's own faults keep coming with the parent's."""
+def is_loop(parent: Mechanism, child: Mechanism, values: Floats) -> bool:
+    """Whether the child's own faults keep coming with the parent's. `values` are those of both.
+
+    If the child is nearly always the farther out, it is only a symptom that is hard to foretell.
+    """
     first, second = np.abs(parent.surprise) > FAR, np.abs(child.surprise) > FAR - 1
     shared = np.count_nonzero(first & second)
-    return bool(shared >= max(_FEWEST_SHARED, _OFTEN * first.sum(), 2 * _OFTEN * second.sum()))
+    if shared < max(_FEWEST_SHARED, _OFTEN * first.sum(), 2 * _OFTEN * second.sum()):
+        return False
+    return bool(np.greater(*np.abs(values[:, first])).mean() > _OFTEN)

@@ -12,13 +12,14 @@ from lotcause.schema.plant import Quality
 
 _SETTINGS_FIRST = 12.0  # the prior log odds that a setting moves a reading of its step
 _MOVE_TOGETHER, _MEASURES_IT = 0.3, 0.995  # correlations
-_HELPS_SIGMAS, _CLEAR_SIGMAS = 2.5, 5.0
+_HINT_SIGMAS, _HELPS_SIGMAS, _CLEAR_SIGMAS = 1.5, 2.5, 5.0
 _MOST_BATCHES = 20_000
 _FEWEST_JUMPS = 8
 _IN_THE_TAIL = 0.9, 3.3  # standard deviations from the centre
-_IN_USE, _FEW_DOSES = (0.08, 0.45), 4
-_OFTEN, _TAMER = 0.4, 0.8
+_IN_USE, _AT_REST = (0.08, 0.45), 0.15
+_OFTEN, _TAMER, _TIED = 0.4, 0.8, 0.5
 _MOVED, _SHOWS_EVERY_DAY = 2.0, 0.3
+_KNOTS = (0.01, 0.03, 0.07, 0.2, 0.5, 0.8, 0.9, 0.93, 0.95, 0.97, 0.99)  # quantiles
 _NARROW = 0.65  # a tail's interquartile range is under this part of the whole's
 
 
@@ -32,35 +33,38 @@ def centred_result(history: BatchTable, quality: Quality, classes: Indices) -> F
 
 
 def prior_order(
-    values: Floats, is_reading: Mask, results: Sequence[Floats], *, ordered: bool
+    values: Floats, inherited: Floats, is_reading: Mask, results: Sequence[Floats], *, ordered: bool
 ) -> tuple[Floats, Mask]:
     """The cost of a link from each row to each other, and which rows must precede which.
 
-    Settings come first, unless they only answer a reading. A result is NaN where untested.
+    Settings come first, unless they only answer a reading. `values` are without what they
+    have `inherited` from earlier steps. A result is NaN where untested.
     """
     values = standardised(values[:, -_MOST_BATCHES:])
     results = [result[-_MOST_BATCHES:] for result in results]
     penalty, precedes = _SETTINGS_FIRST * np.outer(is_reading, ~is_reading), _triggers(values)
     for setting in np.flatnonzero(~is_reading if is_reading.any() else is_reading):
-        rows, outcomes = values, results
-        if ordered and _has_memory(values[setting], values[is_reading]):
-            # A controller that answers earlier batches moves this one's reading in earnest.
+        # A controller that answers earlier batches moves this one's reading in earnest.
+        if is_late := ordered and _has_memory(values[setting], values[is_reading]):
             penalty[is_reading, setting] = np.inf
-            rows, outcomes = np.diff(values), list(map(np.diff, results))
+        rows = np.diff(values) if is_late else values
         centred = rows - rows.mean(axis=1, keepdims=True)
         sizes = np.linalg.norm(centred, axis=1) + 1e-9
         together = np.abs(centred @ centred[setting]) / sizes / sizes[setting] * is_reading
-        if _MOVE_TOGETHER < together[reading := together.argmax()] < _MEASURES_IT:
-            pair = rows[[setting, reading]]
-            sigmas = max((_helps(pair, result) for result in outcomes), default=0)
-            if sigmas > _HELPS_SIGMAS:
-                penalty[reading, setting], penalty[setting, reading] = (
-                    0,
-                    _SETTINGS_FIRST + sigmas**2,
-                )
-                precedes[reading, setting] = sigmas > _CLEAR_SIGMAS or not _move_together_every_day(
-                    pair
-                )
+        if not _MOVE_TOGETHER < together[reading := together.argmax()] < _MEASURES_IT:
+            continue
+        pair, besides = values[[setting, reading]], inherited[[setting, reading], -_MOST_BATCHES:]
+        sigmas = max((_helps(pair, besides, result) for result in results), default=0)
+        if is_late:
+            pair, besides = np.diff(pair), np.diff(besides)
+            at_once = max((_helps(pair, besides, np.diff(result)) for result in results), default=0)
+            sigmas = max(at_once, sigmas * (at_once > _HINT_SIGMAS))
+        # No likelihood of normal noise can order a setting that mostly rests.
+        rests = _use(values[setting]) is not None
+        if sigmas > (_HINT_SIGMAS if rests else _HELPS_SIGMAS):
+            penalty[reading, setting], penalty[setting, reading] = 0, _SETTINGS_FIRST + sigmas**2
+            is_sure = rests or sigmas > _CLEAR_SIGMAS
+            precedes[reading, setting] = is_sure or not _move_together_every_day(pair)
     return penalty, precedes & ~precedes.T
 
 
@@ -87,10 +91,18 @@ def is_given_as_needed(setting: Floats, reading: Floats) -> bool:
 
     Its link to a reading then looks the same in both directions.
     """
-    used = setting > setting.min()
-    if not _IN_USE[0] < used.mean() < _IN_USE[1] or len(np.unique(setting)) <= _FEW_DOSES:
-        return False
+    used = _use(setting)
+    if used is None or np.ptp(np.quantile(setting[used], [0.1, 0.9])) < _AT_REST * np.ptp(setting):
+        return False  # one dose alone is a switch
     return bool(np.median(np.abs(standardised(reading[None])[0, used])) < FAR / 2)
+
+
+def _use(setting: Floats) -> Mask | None:
+    """Where it is off its resting value, if it has one and is often above that."""
+    above = setting - np.median(setting)
+    scatter, dose = np.quantile(np.abs(above), [1 - _IN_USE[1], 1 - _IN_USE[0]])
+    used = above > 3 * _AT_REST * dose
+    return used if scatter < _AT_REST * dose and used.mean() >= _IN_USE[0] else None
 
 
 def _has_memory(setting: Floats, readings: Floats) -> bool:
@@ -118,26 +130,34 @@ def _triggers(values: Floats) -> Mask:
                 in_tail = (_IN_THE_TAIL[0] < np.abs(middle)) & (np.abs(middle) < _IN_THE_TAIL[1])
                 narrow = _NARROW * whole * (1 - 1.5 / np.sqrt(jumps.sum()))
                 for other in np.flatnonzero(in_tail & (high - low < narrow)):
-                    # A reading that saturates is narrow too, but its tail mostly goes with no jump.
+                    # A reading that saturates is narrow too, but its tail mostly goes with no
+                    # jump, or it follows the other every day.
                     beyond = np.sign(middle[other]) * values[other] >= abs(middle[other])
-                    found[other, row] |= jumps[beyond].mean() > _OFTEN
+                    is_tied = abs(np.corrcoef(values[[other, row]][:, ~jumps])[0, 1]) > _TIED
+                    found[other, row] |= jumps[beyond].mean() > _OFTEN and not is_tied
                 for other in np.flatnonzero(np.abs(middle) > _MOVED):
                     found[other, row] |= 0 < tail_slope(own, values[other]) < _TAMER
     return found
 
 
-def _helps(pair: Floats, result: Floats) -> float:
+def _helps(pair: Floats, besides: Floats, result: Floats) -> float:
     """How surely, in standard errors, the setting works against the harm that goes with it.
 
     `pair` holds the setting and the reading. Both follow the upset, so the setting goes with the
     defect; but among batches with the same reading, it opposes it.
     """
-    pair, result = pair[:, np.isfinite(result)], result[np.isfinite(result)]
+    tested = np.isfinite(result)
+    pair, besides, result = pair[:, tested], besides[:, tested], result[tested]
     if len(result) < 30 or abs(total := _t_values(pair[:1], result)[0]) < _CLEAR_SIGMAS:
         return 0.0
     # In the tails, a result that saturates would look helped, so everyday batches come first.
     kept = _everyday(pair) if _move_together_every_day(pair) else slice(None)
-    return float(-np.sign(total) * _t_values(pair[:, kept], result[kept])[0])
+    # A result that sets in only in the tail hides the help from straight lines.
+    knots = np.unique(np.quantile(pair[1], _KNOTS))
+    straight = np.vstack([pair, besides])
+    bent = np.vstack([straight, (pair[1] - knots[:, None]).clip(0)])
+    slopes = _t_values(straight[:, kept], result[kept])[0], _t_values(bent, result)[0]
+    return float((-np.sign(total) * np.array(slopes)).max())
 
 
 def _everyday(pair: Floats) -> Mask:

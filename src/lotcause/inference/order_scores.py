@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from lotcause.inference.arrays import Floats, Indices
+from lotcause.inference.arrays import Floats, Indices, Mask
 
 FAR = 4.0  # standard deviations
 
@@ -30,6 +30,9 @@ _TAILS: tuple[Callable[[Floats], Floats], ...] = (
     lambda excess: excess + excess**2 / 6 + excess**3 / 60,
     lambda excess: excess + excess**2 / 2 + excess**3 / 15,
 )
+_KNEES, _PAST_THE_KNEES = (1.2, 1.6, 2.0, 2.4), 3.0
+_FEWEST_STEEP = 8
+_LOUD = 1.0  # what the everyday line misses, over the parent's own distance
 _BEND_COSTS = np.array([0, *[5.0] * (len(_TAILS) - 1)])
 
 
@@ -46,6 +49,15 @@ class OrderScores:
         self.values = values[:, np.concatenate(kept)]
         self.far = np.abs(self.values) > FAR
         self._in_tail = np.abs(self.values) > _EVERYDAY + 0.5
+        self._bends = self.values.clip(-FAR, FAR) ** 2 - 1
+        self._far_sides = [
+            [
+                (side, rows)
+                for side in (1, -1)
+                if len(rows := np.flatnonzero(side * own > _PAST_THE_KNEES)) >= _FEWEST_STEEP
+            ]
+            for own in self.values
+        ]
         self._penalty, self._per_link = penalty, math.log(self.values.shape[1])
         self.neighbours = self._neighbours()
         self.parents = cache(self._parents)
@@ -107,20 +119,49 @@ class OrderScores:
         slopes = np.linalg.solve(whole[np.ix_(places, places)], whole[list(places), -1])
         residuals = self.values[node] - slopes @ self.values[parents]
         in_tail = self._in_tail[parents].any(axis=0)
-        calm = residuals[~in_tail] if np.count_nonzero(~in_tail) > 10 else residuals
-        centre, spread = calm.clip(-FAR, FAR).mean(), calm.std() + 1e-3
-        for _ in range(3):
-            kept = calm[np.abs(calm - centre) < FAR * spread]
-            centre, spread = kept.mean(), kept.std() + 1e-3
+        centre, spread = _noise(residuals, in_tail)
         cost = self._per_link * len(parents) + self._penalty[parents, node].sum()
-        cost += _cost(residuals[~in_tail] - centre, spread, None)
         if not len(parents):
-            return float(cost)
+            return float(cost + _cost(residuals - centre, spread, None))
+        others = [self._steep(residuals - centre, parent) for parent in parents]
+        # An optimum bends a link within the everyday range.
+        bends = self._bends[parents] * (~in_tail & (np.abs(residuals - centre) < FAR * spread))
+        sums, sizes = bends @ (residuals - centre), np.einsum("ij,ij->i", bends, bends) + 1e-9
+        best = int((gains := sums**2 / sizes / spread**2 / 2).argmax())
+        if gains[best] > 2 * self._per_link:
+            bent = residuals - sums[best] / sizes[best] * self._bends[parents[best]]
+            bent_centre, bent_spread = _noise(bent, in_tail)
+            own = self._with_tails(bent - bent_centre, bent_spread, parents, slopes)
+            others.append(own + 2 * self._per_link)
+        return float(
+            cost + min(self._with_tails(residuals - centre, spread, parents, slopes), *others)
+        )
+
+    def _steep(self, residuals: Floats, parent: int) -> float:
+        """Their cost if the link runs away past a knee, as a loud symptom of a mild fault does."""
+        best = np.inf
+        for side, rows in self._far_sides[parent]:
+            values = side * self.values[parent]
+            if abs(np.median(residuals[rows] / values[rows])) < _LOUD:
+                continue
+            for knee in _KNEES:
+                rise = (values - knee).clip(0) ** 1.5
+                effects = np.median(residuals[rows] / rise[rows]) * rise
+                centre, own = _noise(left := residuals - effects, rise > 0)
+                best = min(best, _cost(left - centre, own, effects**2) + 2 * self._per_link)
+        return float(best)
+
+    def _with_tails(
+        self, residuals: Floats, spread: float, parents: Indices, slopes: Floats
+    ) -> float:
+        """Their cost, once each parent's tails take the shape that fits best."""
+        in_tail = self._in_tail[parents].any(axis=0)
+        cost = _cost(residuals[~in_tail], spread, None)
         tails = self.values[parents][:, in_tail]
         excess = np.abs(tails) - np.abs(tails).clip(max=_EVERYDAY)
         # Shapes by parents by batches: each parent's effect beyond its everyday one.
         shapes = np.array([shape(excess) for shape in _TAILS]) * np.sign(tails) * slopes[:, None]
-        effects, left = shapes[0].copy(), residuals[in_tail] - centre + shapes[0].sum(axis=0)
+        effects, left = shapes[0].copy(), residuals[in_tail] + shapes[0].sum(axis=0)
         best = np.inf
         for place, own in enumerate(shapes.swapaxes(0, 1)):
             effects[place] = 0
@@ -129,6 +170,16 @@ class OrderScores:
             effects[place], best = own[costs.argmin()], costs.min()
             cost += _BEND_COSTS[costs.argmin()] * (place + 1 < len(parents))
         return float(cost + best)
+
+
+def _noise(residuals: Floats, in_tail: Mask) -> tuple[float, float]:
+    """The centre and spread of those outside the tails, without the faults."""
+    calm = residuals[~in_tail] if np.count_nonzero(~in_tail) > 10 else residuals
+    centre, spread = calm.clip(-FAR, FAR).mean(), calm.std() + 1e-3
+    for _ in range(3):
+        kept = calm[np.abs(calm - centre) < FAR * spread]
+        centre, spread = kept.mean(), kept.std() + 1e-3
+    return centre, spread
 
 
 def _cost(residuals: Floats, spread: float, squared_effects: Floats | None) -> Floats:

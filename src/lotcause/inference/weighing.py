@@ -58,7 +58,8 @@ class Scales:
             for parent in np.flatnonzero(weighed.probability[:count] > _WORTH_TURNING).tolist():
                 # A region's own stand-ins have been weighed, and its harm needs no fault upstream.
                 rule, name = weighed.findings.get(parent), self.names[parent]
-                if not (rule and rule.is_established and name in rule.blame.keys() - rule.pushers):
+                is_own = rule and rule.is_established and name in rule.blame.keys() - rule.pushers
+                if not is_own or max(self._turnable.get(parent, {0: 0}).values()) > 0.5:
                     self._turn(parent, row, weighed)
         return weighed
 

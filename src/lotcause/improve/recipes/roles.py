@@ -99,7 +99,10 @@ class _Links:
         values = np.array([self._left(name, earlier) for name in names])
         batches, member = self._batches, self._member
         results = [centred_result(batches, quality, member) for quality in batches.plant.qualities]
-        prior = prior_order(values, is_reading, results, ordered=batches.plant.is_ordered)
+        inherited = np.array([self._left(name, ()) for name in names]) - values
+        prior = prior_order(
+            values, inherited, is_reading, results, ordered=batches.plant.is_ordered
+        )
         place = np.argsort(causal_order(values, *prior, is_reading).rows)
         likeness, answers = np.nan_to_num(np.corrcoef(values)) ** 2 * is_reading, {}
         for setting in np.flatnonzero(~is_reading):

@@ -96,6 +96,18 @@ class Features:
         return {name: self.factor(name) for name in named}
 
     @cached_property
+    def answering(self) -> set[str]:
+        """The settings that answer a reading of their own step, as a controller does."""
+        mechanisms, nodes = self.network.mechanisms, self.nodes
+        return {
+            name
+            for step in self.history.plant.steps
+            for name in step.settings
+            if (own := mechanisms.get(nodes.get(name, -1)))
+            and any(nodes.get(reading) in own.response.effects for reading in step.readings)
+        }
+
+    @cached_property
     def measures(self) -> list[Measure]:
         measures = [Measure((name,), as_levels=True) for name in self.conditions]
         for name in self.parameters:

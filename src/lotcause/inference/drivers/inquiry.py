@@ -139,10 +139,11 @@ class _Inquiry:
         return found
 
     def _may_act_on(self, target: str) -> frozenset[str]:
-        """All parameters, but those that an expert rules out."""
+        """All parameters, but controllers and those that an expert rules out."""
         names = self._features.parameters
         favour = self._knowledge.link_favour(target, {name: at for at, name in enumerate(names)})
-        return frozenset(name for name, own in zip(names, favour, strict=True) if own > -np.inf)
+        allowed = (name for name, own in zip(names, favour, strict=True) if own > -np.inf)
+        return frozenset(allowed) - self._features.answering
 
     def _discovered(self, study: Study) -> list[Finding]:
         found = discover(study, graded=self._defects.are_measured)

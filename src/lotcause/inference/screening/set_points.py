@@ -12,7 +12,7 @@ _LOOKED_AT = 3000
 _MOST_LEVELS, _MOST_COMBINATIONS = 15, 20
 _FEWEST = 3  # set points, and combinations: two of either may be a cause and its effect
 _RARE = 0.01
-_NEARLY_ALL = 0.97
+_NEARLY_ALL, _AT_REST = 0.97, 0.7
 _WIDEST = 0.125  # of its range; a wider cluster is a fault or a regime, and no set point
 _TIED, _FIXED = 0.5, 0.8  # the part of its entropy that another, and all others, account for
 _MOST_COLUMNS = 60
@@ -44,6 +44,8 @@ def hidden_product(history: BatchTable) -> tuple[list[str], pd.Series] | None:
     common = shares[shares >= _RARE]
     if not _FEWEST <= len(common) <= _MOST_COMBINATIONS or common.sum() < _NEARLY_ALL:
         return None
+    if common.iloc[0] > _AT_REST and not set(names) <= set(plant.settings):
+        return None  # readings that leave one usual state together are in a fault
     # Set points that merely go along with each other would make many more combinations.
     if len(common) > 2 * max(len(levels[name]) for name in names):
         return None
