@@ -33,6 +33,7 @@ _TAILS: tuple[Callable[[Floats], Floats], ...] = (
 _KNEES, _PAST_THE_KNEES = (1.2, 1.6, 2.0, 2.4), 3.0
 _FEWEST_STEEP = 8
 _LOUD = 1.0  # what the everyday line misses, over the parent's own distance
+_GROWS = 0.7
 _BEND_COSTS = np.array([0, *[5.0] * (len(_TAILS) - 1)])
 
 
@@ -142,14 +143,16 @@ class OrderScores:
         best = np.inf
         for side, rows in self._far_sides[parent]:
             values = side * self.values[parent]
-            if abs(np.median(residuals[rows] / values[rows])) < _LOUD:
+            missed = np.median(residuals[rows] / values[rows])
+            # A gauge at the end of its scale would pass for the mild fault, but it shows no sizes.
+            if abs(missed) < _LOUD or abs(_spearman(values[rows], residuals[rows])) < _GROWS:
                 continue
             for knee in _KNEES:
                 rise = (values - knee).clip(0) ** 1.5
                 effects = np.median(residuals[rows] / rise[rows]) * rise
-                centre, own = _noise(left := residuals - effects, rise > 0)
-                best = min(best, _cost(left - centre, own, effects**2) + 2 * self._per_link)
-        return float(best)
+                centre, spread = _noise(left := residuals - effects, rise > 0)
+                best = min(best, float(_cost(left - centre, spread, effects**2)))
+        return best + 2 * self._per_link
 
     def _with_tails(
         self, residuals: Floats, spread: float, parents: Indices, slopes: Floats
@@ -170,6 +173,10 @@ class OrderScores:
             effects[place], best = own[costs.argmin()], costs.min()
             cost += _BEND_COSTS[costs.argmin()] * (place + 1 < len(parents))
         return float(cost + best)
+
+
+def _spearman(one: Floats, other: Floats) -> float:
+    return float(np.corrcoef(np.array([one, other]).argsort().argsort())[0, 1])
 
 
 def _noise(residuals: Floats, in_tail: Mask) -> tuple[float, float]:

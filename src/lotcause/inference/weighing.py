@@ -5,17 +5,19 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from lotcause.inference.arrays import Floats
+from lotcause.inference.arrays import Floats, Indices
 from lotcause.inference.attribution import Attribution
 from lotcause.inference.calibration import rate
 from lotcause.inference.drivers.causes import DriverCauses, Weighed
 from lotcause.inference.drivers.features import Features
 from lotcause.inference.effects import ORDINARY
 from lotcause.inference.upsets import Upsets
+from lotcause.schema.batches import DEFECT_STATES
 from lotcause.schema.ontology import UNEXPLAINED
 
 _WORTH_TURNING = 0.05
 _AS_LIKELY = 0.2
+_MANY_DEFECTS, _OFTEN, _MOSTLY = 10, 0.1, 0.7
 
 
 class Scales:
@@ -37,6 +39,7 @@ class Scales:
         self._loops: dict[int, list[int]] = defaultdict(list)
         for parent, child in network.loops:
             self._loops[parent].append(child)
+        self._of_class = _due_to_class(network.classes.of_batch, results["state"])
         self._upsets = Upsets(network, ordered=features.history.plant.is_ordered)
 
     def weigh(self, attribution: Attribution, place: int, row: int, lift: Floats) -> Weighed:
@@ -52,7 +55,11 @@ class Scales:
             leads=np.zeros(len(twin_of)),
         )
         self.drivers.weigh(row, weighed, lift)
-        if (suspects := self._upsets.suspects(row)) is not None:
+        left = self._of_class[row] * np.prod(
+            1 - np.maximum(weighed.probability, weighed.leads)[:-1]
+        )
+        weighed.probability[-1] = max(weighed.probability[-1], left)
+        if (suspects := self._upsets.suspects(row, weighed.probability[:count])) is not None:
             self._blame_first_movers(suspects * np.exp(lift[:count]), weighed)
         else:
             for parent in np.flatnonzero(weighed.probability[:count] > _WORTH_TURNING).tolist():
@@ -89,3 +96,18 @@ class Scales:
         weighed.twin_of[np.flatnonzero(suspects > _AS_LIKELY)] = suspects.argmax()
         weighed.findings.clear()
         weighed.in_upset = True
+
+
+def _due_to_class(classes: Indices, states: pd.Series) -> Floats:
+    """For a batch of a class that fails far more often than the rest, the attributable fraction.
+
+    Whatever is wrong with that class is the same in all its batches, so no record can show it.
+    """
+    failed, tested = (
+        np.bincount(classes, own) for own in (states.isin(DEFECT_STATES), states.notna())
+    )
+    own, others = failed / tested.clip(1), (failed.sum() - failed + 1) / (tested.sum() - tested + 1)
+    fraction = 1 - others / own.clip(_OFTEN)
+    return (fraction * ((failed >= _MANY_DEFECTS) & (own >= _OFTEN) & (fraction > _MOSTLY)))[
+        classes
+    ]

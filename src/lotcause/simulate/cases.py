@@ -34,6 +34,7 @@ def without_steps(simulation: Simulation) -> Simulation:
 
 
 def as_verdicts(simulation: Simulation) -> Simulation:
+    """A verdict does not show how far out a batch was, so scatter is `(unexplained)` too."""
     table = simulation.table
     verdicts = {
         quality.name: np.where(table.results(quality)["state"] == "ok", "pass", "fail")
@@ -41,7 +42,16 @@ def as_verdicts(simulation: Simulation) -> Simulation:
     }
     qualities = tuple(Quality(name=name, bad=("fail",)) for name in verdicts)
     plant = table.plant.model_copy(update={"qualities": qualities})
-    return replace(simulation, table=BatchTable(plant, table.values.assign(**verdicts)))
+    table = BatchTable(plant, table.values.assign(**verdicts))
+    return Simulation(table, _all_unexplained(table) | simulation.truth)
+
+
+def _all_unexplained(table: BatchTable) -> Truth:
+    return {
+        (batch, quality.name): {UNEXPLAINED}
+        for quality in table.plant.qualities
+        for batch in table.values.index[table.results(quality)["state"].isin(DEFECT_STATES)]
+    }
 
 
 def new_grade(seed: int) -> Simulation:
@@ -79,11 +89,8 @@ def pure_noise(seed: int) -> Simulation:
     for quality in table.plant.qualities:
         by_class = values.groupby(list(table.plant.conditions))[quality.name]
         values[quality.name] = by_class.transform(lambda x: pd.Series(rng.permutation(x), x.index))
-    table, truth = BatchTable(table.plant, values), Truth()
-    for quality in table.plant.qualities:
-        defects = values.index[table.results(quality)["state"].isin(DEFECT_STATES)]
-        truth |= {(batch, quality.name): {UNEXPLAINED} for batch in defects}
-    return Simulation(table, truth)
+    table = BatchTable(table.plant, values)
+    return Simulation(table, _all_unexplained(table))
 
 
 CASES: dict[str, Callable[[int], Simulation]] = {

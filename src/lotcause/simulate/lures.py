@@ -37,6 +37,16 @@ def operator(shop: Workshop) -> None:
     shop.push(damp - 0.35 * added, upset > 0, "damp")
 
 
+def remedy_in_steps(shop: Workshop) -> None:
+    """Operators mostly answer a sour mix with one to three scoops, which spare some batches."""
+    sour = shop.noise() + 0.6 * _upsets(shop, 0.06)
+    wanted = np.digitize(sour + 0.5 * shop.noise(), [1.2, 2.6, 4.2])
+    scoops = wanted * shop.rarely(shop.rng.uniform(0.75, 0.95))
+    shop.number("acid", "mix", "readings", sour)
+    shop.record("soda", "mix", "settings", 10.0 + 5 * scoops)
+    shop.harm(sour - 0.5 * scoops + 0.3 * shop.noise() > 3, "acid")
+
+
 def alarm_flags(shop: Workshop) -> None:
     """Any trip stops the pump."""
     trips = {f"trip_{n}": shop.rarely(0.012) for n in range(shop.rng.integers(2, 6))}
@@ -74,6 +84,28 @@ def consequences(shop: Workshop) -> None:
     for name in ("shake", "current"):
         shop.number(name, "react", "readings", shop.noise() + shop.rng.uniform(6, 12) * starved)
     shop.harm(starved, "coolant")
+
+
+def loud_symptoms(shop: Workshop) -> None:
+    """A mild imbalance shows a little every day, and past a knee it shows far more plainly."""
+    rng, upset = shop.rng, shop.rng.uniform(0.45, 0.65) * _upsets(shop)
+    imbalance = shop.number("imbalance", "react", "readings", shop.noise() + upset)
+    for place in range(rng.integers(2, 5)):
+        past = (imbalance - rng.uniform(1.5, 2.5)).clip(0) ** rng.uniform(1, 2)
+        own = rng.uniform(0.5, 1) * imbalance + rng.uniform(3, 6) * past + shop.noise()
+        shop.number(f"shake_{place}", "react", "readings", own + _upsets(shop, 0.003))
+    shop.harm(imbalance > 3.2, "imbalance")
+
+
+def pegged_gauges(shop: Workshop) -> None:
+    """Two readings in a chain, each with a second gauge that follows it to the end of its scale."""
+    shop.measured, value = True, np.zeros(shop.size)
+    for name in ("level", "head"):
+        upset = _upsets(shop, 0.025)
+        value = shop.number(name, "react", "readings", 0.8 * value + 0.7 * shop.noise() + upset)
+        pegged = 3 * np.tanh(value / shop.rng.uniform(2, 3.5)) + 0.35 * shop.noise()
+        shop.number(f"{name}_dial", "react", "readings", pegged)
+        shop.push(value * (name == "head"), upset > 0, name)
 
 
 def bent_chain(shop: Workshop) -> None:
@@ -150,10 +182,13 @@ def filled_in_afterwards(seed: int) -> Simulation:
 _STAGES: dict[str, Callable[[Workshop], None]] = {
     "controller": controller,
     "operator": operator,
+    "remedy in steps": remedy_in_steps,
     "alarm flags": alarm_flags,
     "unnamed product": unnamed_product,
     "lab shift": lab_shift,
     "consequences": consequences,
+    "loud symptoms": loud_symptoms,
+    "pegged gauges": pegged_gauges,
     "bent chain": bent_chain,
     "feedback loop": feedback_loop,
     "plant-wide upset": plant_wide_upset,

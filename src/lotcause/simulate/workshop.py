@@ -101,6 +101,8 @@ class Workshop:
         for hit, causes in (*harms, *self._faults):
             for batch in ids[hit & failed]:
                 truth.setdefault((batch, QUALITY), set()).update(causes)
+        for batch in () if self._faults else ids[failed]:  # all of its scatter is unrecorded
+            truth.setdefault((batch, QUALITY), {UNEXPLAINED})
         steps = tuple(
             Step(
                 name=step,

@@ -38,7 +38,7 @@ class Account:
     share: Floats
     """That number's."""
     levels: dict[int, list[int]]
-    """For each level or mode, the events for which it is a suspect, whether or not the first."""
+    """For each level, mode or drift, the events for which it is a suspect, first or not."""
 
 
 class Defects:
@@ -103,7 +103,9 @@ class Defects:
             leader[rows] = np.where(share[rows] > 0, shares.argmax(axis=0), -1)
             acted = np.where(cause[rows] < 0, leader[rows], cause[rows])
             lag[rows] = found.contributions.lags(acted, np.arange(len(rows))) if nodes else 0
-            for node, place in np.argwhere((found.probability > _SUSPECT) & ~numbers).tolist():
+            # A verdict cannot show the size of an effect, so a level may coincide with a bad time.
+            is_level = ~numbers | ((found.slow > 0.5) & (not self.are_measured))
+            for node, place in np.argwhere((found.probability > _SUSPECT) & is_level).tolist():
                 levels[node].append(int(rows[place]))
         levels.pop(nodes, None)  # that is `(unexplained)`
         return Account(cause, sureness, lag, leader, share, levels)

@@ -92,7 +92,9 @@ def _doubts(defects: Defects, findings: list[Finding]) -> Iterator[Doubt]:
     established = [finding for finding in findings if finding.is_established]
     for node, rows in defects.account.levels.items():
         doubted = _not_borne_out(np.array(rows), defects.name(node), established)
-        if len(doubted := doubted[~_stands_alone(defects, node, doubted)]):
+        if not defects.can_stray(node):
+            doubted = doubted[~_stands_alone(defects, node, doubted)]
+        if len(doubted):
             yield Doubt(defects.quality, defects.name(node), doubted)
 
 

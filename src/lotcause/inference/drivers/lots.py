@@ -37,6 +37,7 @@ _BAD, _SUSPECT = 0.4, 0.05
 _FEW_BAD = 0.17
 _SPELL_CHANCES = (0.12, 0.45, 0.9)
 _LEVELS_SCANNED = 4
+_ALONE = 0.85
 
 
 @dataclass(frozen=True)
@@ -230,4 +231,7 @@ def _worst_spell(
     rule = [Term(Measure((name,), as_levels=True), "among", levels=(factor.levels[code],))]
     rule += [Term(PLACE, "above", rows[start] - 0.5)] if start else []
     rule += [Term(PLACE, "below", rows[end - 1] + 0.5)] if end < len(rows) else []
-    return gain if len(rule) > 1 else 0.0, tuple(rule)
+    # With no other levels in use beside it, the spell is only a time.
+    during = np.searchsorted(study.rows, rows[[start, end - 1]])
+    is_alone = end - start > _ALONE * (np.ptp(during) + 1)
+    return gain if len(rule) > 1 and not is_alone else -math.inf, tuple(rule)
