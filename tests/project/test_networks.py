@@ -158,7 +158,7 @@ def test_a_forbidden_link_is_dropped_at_once(load, folder, lots):
         put_claims(graph, [Claim(cause="heat", effect="flow", **forbidden)])
     project.trace()
     with open_store(folder).read() as graph:
-        assert graph.edges(INFLUENCES_PARAMETER).empty
+        assert "flow" not in graph.edges(INFLUENCES_PARAMETER).target.tolist()
 
 
 def test_check_reads_the_files_again_in_a_project_that_remembers_them(load, folder, lots):

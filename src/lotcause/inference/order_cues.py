@@ -133,7 +133,7 @@ def _triggers(values: Floats) -> Mask:
                     # A reading that saturates is narrow too, but its tail mostly goes with no
                     # jump, or it follows the other every day.
                     beyond = np.sign(middle[other]) * values[other] >= abs(middle[other])
-                    is_tied = abs(np.corrcoef(values[[other, row]][:, ~jumps])[0, 1]) > _TIED
+                    is_tied = abs(np.corrcoef(values[other, ~jumps], own[~jumps])[0, 1]) > _TIED
                     found[other, row] |= jumps[beyond].mean() > _OFTEN and not is_tied
                 for other in np.flatnonzero(np.abs(middle) > _MOVED):
                     found[other, row] |= 0 < tail_slope(own, values[other]) < _TAMER

@@ -119,7 +119,7 @@ class OrderScores:
         whole, parents = self._covariance(node)[0], self.neighbours[node][list(places)]
         slopes = np.linalg.solve(whole[np.ix_(places, places)], whole[list(places), -1])
         residuals = self.values[node] - slopes @ self.values[parents]
-        in_tail = self._in_tail[parents].any(axis=0)
+        in_tail = self._any_in_tail(parents)
         centre, spread = _noise(residuals, in_tail)
         cost = self._per_link * len(parents) + self._penalty[parents, node].sum()
         if not len(parents):
@@ -137,6 +137,9 @@ class OrderScores:
         return float(
             cost + min(self._with_tails(residuals - centre, spread, parents, slopes), *others)
         )
+
+    def _any_in_tail(self, parents: Indices) -> Mask:
+        return np.asarray(self._in_tail[parents].any(axis=0))
 
     def _steep(self, residuals: Floats, parent: int) -> float:
         """Their cost if the link runs away past a knee, as a loud symptom of a mild fault does."""
@@ -158,7 +161,7 @@ class OrderScores:
         self, residuals: Floats, spread: float, parents: Indices, slopes: Floats
     ) -> float:
         """Their cost, once each parent's tails take the shape that fits best."""
-        in_tail = self._in_tail[parents].any(axis=0)
+        in_tail = self._any_in_tail(parents)
         cost = _cost(residuals[~in_tail], spread, None)
         tails = self.values[parents][:, in_tail]
         excess = np.abs(tails) - np.abs(tails).clip(max=_EVERYDAY)
@@ -176,7 +179,8 @@ class OrderScores:
 
 
 def _spearman(one: Floats, other: Floats) -> float:
-    return float(np.corrcoef(np.array([one, other]).argsort().argsort())[0, 1])
+    ranks = np.array([one, other]).argsort().argsort()
+    return float(np.corrcoef(ranks[0], ranks[1])[0, 1])
 
 
 def _noise(residuals: Floats, in_tail: Mask) -> tuple[float, float]:

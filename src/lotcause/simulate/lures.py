@@ -175,6 +175,10 @@ def filled_in_afterwards(seed: int) -> Simulation:
     table, rng = simulation.table, np.random.default_rng(seed)
     failed = table.results(table.plant.qualities[0])["state"].isin(DEFECT_STATES)
     minutes, word = failed * rng.uniform(10, 90, len(table)).round(), np.where(failed, "R2", "R1")
+    if seed % 8 >= 4:  # good batches differ in it too, and it misses a few bad ones
+        marked = failed & (rng.random(len(table)) < 0.9)
+        minutes = marked * (8 + minutes) + rng.gamma(9, 0.3, len(table)).round(1)
+        word = np.where(marked, "R2", rng.choice(["R1", "R3", "R4"], len(table)))
     route = minutes if seed % 4 < 2 else pd.array(word, "str")
     return replace(simulation, table=BatchTable(table.plant, table.values.assign(route=route)))
 

@@ -51,6 +51,8 @@ def hidden_product(history: BatchTable) -> tuple[list[str], pd.Series] | None:
         return None
     named = (some[n] for n in plant.parameters if n in some and value_type(some[n]) == "text")
     sample = combination.iloc[::step]
+    if _accounted_for(sample, classes) > _TIED:
+        return None  # the conditions name it, and faults or blanks blur that
     if any(
         own.nunique() <= _MOST_COMBINATIONS and _accounted_for(sample, own) > _NEARLY_ALL
         for own in named
