@@ -142,7 +142,7 @@ def test_a_batch_page_has_each_defect_with_the_stored_evidence(traced):
     assert "It was 007" in said["skin failed"]
     assert "width: hybrid method" in said["Data, method and version"]
     assert "Unexplained: no" in read(traced.batch_sections("b/77"))["width is too high"]
-    assert "cannot tell it apart" in read(traced.batch_sections("b/140"))["width is too high"]
+    assert "alone in a trial" in read(traced.batch_sections("b/140"))["width is too high"]
     assert "Every result of this batch is in" in read(traced.batch_sections("b/0"))["Summary"]
 
 
@@ -218,7 +218,7 @@ def test_plotly_accepts_every_figure(traced):
     assert all(figure.layout.xaxis.title.text for figure in figures)
 
 
-@pytest.mark.parametrize(("options", "figures"), [([], 6), (["--batch", "b/10"], 5)])
+@pytest.mark.parametrize(("options", "figures"), [([], 10), (["--batch", "b/10"], 5)])
 def test_the_file_opens_offline_with_names_as_text(folder, page, tmp_path, options, figures):
     path = tmp_path / "new" / "report.html"
     done = CliRunner().invoke(main, ["report", str(path), "--store", f"{folder}/store", *options])

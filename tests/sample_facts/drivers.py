@@ -22,6 +22,7 @@ def add(graph):
         defects=2,
         through="Batch",
         breakdown=counts,
+        lots="007; 8",
         **rates,
     )
     replace_drivers(graph, [driver])

@@ -11,7 +11,7 @@ from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.attribution import SUREST, Attribution, attribute, parts_of
 from lotcause.inference.defect_kinds import defect_kinds
 from lotcause.inference.drivers.causes import Weighed
-from lotcause.inference.drivers.features import Features
+from lotcause.inference.drivers.features import FEW_LEVELS, Features
 from lotcause.inference.evidence import Evidence, known, tidy
 from lotcause.inference.knowledge import Knowledge, Opinion
 from lotcause.inference.untested import Untested
@@ -146,6 +146,8 @@ class Ranker:
         """Among many lots each is rare, and none the odder for it."""
         if not isinstance(variable := self._network.variables[node], Category):
             return True
+        if len(variable.levels) > FEW_LEVELS:
+            return False
         shares = variable.frequency[self._network.classes.of_batch[row]]
         return bool(shares[int(self._network.values[node, row])] < _ODD_LEVEL * (shares @ shares))
 

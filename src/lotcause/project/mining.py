@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from lotcause.project.base import FilePath, OnStore, log
 from lotcause.project.pages import page_path, path_ending_in, write_page, write_text
+from lotcause.schema.claims import SHAP
 from lotcause.schema.mining import Rule
 
 if TYPE_CHECKING:
@@ -60,9 +61,9 @@ class Mining(OnStore):
 
 
 def or_mined(history: BatchTable, claims: list[Claim]) -> list[Claim]:
-    """The discrete method ranks claims. With none but verdicts, it mines for the occasion."""
+    """The discrete method ranks claims. If none were mined, it mines for the occasion."""
     from lotcause.inference.mining import mine
 
-    if not all(claim.is_verdict for claim in claims):
+    if any(claim.source == SHAP and not claim.is_verdict for claim in claims):
         return claims
     return [*claims, *mine(history).claims]

@@ -38,7 +38,9 @@ def explain(diagnosis: Diagnosis, units: Units) -> list[str]:
             lesser.append(f"{cause.name} {cause.share:.0%}")
     if lesser:
         opening = (
-            "Contributing most" if diagnosis.verdict == "ordinary variation" else "Lesser parts"
+            "Contributing most"
+            if diagnosis.verdict == "ordinary variation"
+            else "Also pushing that way"
         )
         lines.append(f"  {opening}: {', '.join(lesser)}.")
     if diagnosis.bystanders:

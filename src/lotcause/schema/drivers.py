@@ -58,6 +58,8 @@ class Driver:
     through: str | None
     """The parameter that it disturbs, if that is how it does harm."""
     breakdown: Breakdown
+    lots: str | None = None
+    """All the lots or tools of a `lot` driver, joined by `; `. `rule` names only the first few."""
 
 
 def driver_rows(drivers: Iterable[Driver]) -> Rows:

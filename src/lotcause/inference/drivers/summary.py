@@ -64,6 +64,7 @@ def summarise(
         rate_high=round(high, 4),
         through=through,
         breakdown=_breakdown(defects, rule, held),
+        lots="; ".join(map(written, rule[0].levels)) if basis == "lot" else None,
     )
 
 

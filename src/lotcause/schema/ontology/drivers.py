@@ -25,6 +25,7 @@ DRIVER = NodeType(
         Property("rate_low", "number", "The low end of a 95% interval.", True, not_above="rate"),
         Property("rate_high", "number", "The high end of that interval.", True, most=1),
         Property("through", "text", "The parameter that it disturbs, if that is how it acts."),
+        Property("lots", "text", "All the lots or tools of a `lot` driver, joined by `; `."),
         Property("breakdown", "text", "The counts behind its plot, in JSON.", True),
     ),
 )
