@@ -93,6 +93,8 @@ def report(name, runs):
     covered = every.actual.between(every.lower, every.upper)
     halves = covered.groupby(every.noisy).mean() if "noisy" in every else ()
     figures = [every.claimed.mean(), np.mean([r2_score(r.actual, r.predicted) for r in runs])]
+    inside = every[every.outside == 0]
+    figures.append(1 - ((inside.predicted - inside.actual) ** 2).mean() / every.actual.var())
     figures += [every.peer_claimed.mean(), np.mean([r2_score(r.actual, r.peer) for r in runs])]
     row(
         name,
@@ -122,9 +124,10 @@ def main():
         for shape in ((30, 5), (60, 300), (200, 20)):
             x = pd.DataFrame(np.random.default_rng(seed).normal(size=shape)).add_prefix("x")
             fooled.append(bool(fit(x.drop(columns="x0"), x.x0)[0].blend))
-    headings = ["Data", "R² claimed", "R² on new", "Peer claimed", "Peer on new", "Covered"]
+    headings = ["Data", "R² claimed", "R² on new", "Unflagged", "Peer claimed", "Peer on new"]
+    headings.append("Covered")
     row(*headings, "Quiet half, noisy half", "Flagged", "CPU time over peer's")
-    row(*["---"] * 9)
+    row(*["---"] * 10)
     for name, results in runs.items():
         report(name, results)
     print(f"\nA model was kept for {sum(fooled)} of {len(fooled)} plants of pure noise.")

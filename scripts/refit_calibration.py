@@ -211,7 +211,7 @@ def report(plants, losses):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=8, help="plants of each kind")
+    parser.add_argument("--seeds", type=int, default=6, help="plants of each kind")
     seeds = range(parser.parse_args().seeds)
     logging.getLogger("lotcause").setLevel(logging.ERROR)
     plants = [Plant(kind, seed) for kind in KINDS for seed in seeds]

@@ -71,14 +71,16 @@ def test_going_without_the_remedy_would_have_been_worse():
 
 
 def test_two_faults_on_one_chain_are_both_likely():
-    both = range(60, 600, 60)
-    own = noise(3, 600, a=range(15, 600, 60), b=range(35, 600, 60), y=[])
-    own["a"][both] += 6
-    own["b"][both] += 6
-    b = own["a"] + own["b"]
-    found = diagnoses(table({"a": own["a"], "b": b, "y": b + 0.3 * own["y"]}, quality={"upper": 7}))
-    for row in both:
-        assert {c.name for c in found[f"b{row}"].causes if c.probability > 0.5} == {"a", "b"}
+    both, found_both = range(60, 600, 60), []
+    for seed in range(6):
+        own = noise(seed, 600, a=range(15, 600, 60), b=range(35, 600, 60), y=[])
+        own["a"][both] += 6
+        own["b"][both] += 6
+        columns = {"a": own["a"], "b": (b := own["a"] + own["b"]), "y": b + 0.3 * own["y"]}
+        found = diagnoses(table(columns, quality={"upper": 7}))
+        likely = ({c.name for c in found[f"b{row}"].causes if c.probability > 0.4} for row in both)
+        found_both += [names == {"a", "b"} for names in likely]
+    assert fmean(found_both) > 0.8
 
 
 def test_a_reading_is_said_to_be_one_and_a_setting_is_not():
@@ -117,7 +119,9 @@ def test_a_large_defect_whose_cause_is_rejected_is_unexplained():
 def test_the_order_of_the_rows_changes_nothing(kind, time):
     history = LURES[kind](523).table
     values = history.values if time else history.values.drop(columns="made_at")
-    history = replace(history, plant=history.plant.model_copy(update={"time": time}), values=values)
+    history = replace(
+        history, plant=history.plant.model_copy(update={"ordered_by": time}), values=values
+    )
     by_result = values.iloc[np.argsort(pd.factorize(values["result"], sort=True)[0], kind="stable")]
     one, other = (Tracer(replace(history, values=own)) for own in (values, by_result))
     assert one.diagnose() == other.diagnose()

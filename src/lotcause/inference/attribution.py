@@ -14,6 +14,7 @@ from lotcause.inference.signs import signs_of
 from lotcause.inference.untested import Untested
 
 SUREST = 0.99
+_BEST_COINCIDENCE = 0.75  # one coincidence never stops a line
 _CELLS_AT_ONCE = 100_000  # defects times variables; bounds the memory of a remake
 
 
@@ -47,12 +48,13 @@ def attribute(
     parts = Contributions(network, outcome, rows)
     signs = signs_of(outcome, parts, sides, lift)
     probability, share, slow = map(parts.now.averaged, signs.chances())
+    belief = min(rate("untested"), _BEST_COINCIDENCE)
     for batch in np.flatnonzero((outcome.unforeseen[rows] == sides) & (probability[-1] > 0.01)):
         suspicion = untested.suspicion(rows[batch], sides[batch], share[:, batch], lift[:, batch])
         recorded = probability[:-1, batch]
         # A verdict's own probability is held down by luck, which is no rival to a disturbance.
         open_question = probability[-1, batch] if outcome.number else np.prod(1 - recorded)
-        recorded += (1 - recorded) * rate("untested") * open_question * suspicion
+        recorded += (1 - recorded) * belief * open_question * suspicion
         probability[-1, batch] *= 1 - suspicion.sum()
     either = parts.now.averaged(np.maximum(signs.disturbed, signs.shifted))
     return Attribution(SUREST * probability, share, either, slow, parts)

@@ -150,16 +150,35 @@ def _unbent(
     sizes = [len(block) for block in blocks]
     lines = np.cumsum(sizes) - sizes
     far = (np.abs(basis[lines]) > _FAR).any(axis=0)
+    if not 2 * _FEWEST_FARTHEST <= far.sum() < len(far) / 4:
+        return fit
     misses = np.abs(target.values - fit.predicted)
     scale = robust_scale(misses, target.floor)
-    if not 2 * _FEWEST_FARTHEST <= far.sum() < len(far) / 4 or np.median(misses[far]) < 1.3 * scale:
-        return fit
     straight = regress(
         basis[lines][:, ~far], replace(target, values=target.values[~far]), priors[lines]
     )
     start = straight.weights[:-1] @ basis[lines] + straight.weights[-1]
+    off = np.abs(target.values - start) / scale
+    has_hump = any(_has_hump(values, off) for values in basis[lines])
+    if not has_hump and np.median(misses[far]) < 1.3 * scale:
+        return fit
+    if has_hump:
+        kept = ~far | (off < 0.75 * _FAR)
+        own = regress(basis[:, kept], replace(target, values=target.values[kept]), priors)
+        return replace(own, predicted=own.weights[:-1] @ basis + own.weights[-1])
     other = regress(basis, faulty := WithFaults(target.values, target.floor), priors, start)
     return min(fit, other, key=lambda own: faulty.losses(own.predicted, fit.predicted).sum())
+
+
+def _has_hump(values: Floats, off_the_line: Floats) -> bool:
+    """Whether batches leave the everyday line, though those with the farthest parents are on it."""
+    for side in (values, -values):
+        far = np.flatnonzero(side > _FAR)
+        nearer, farthest = np.split(off_the_line[far[np.argsort(side[far])]], [-_FEWEST_FARTHEST])
+        is_left = np.count_nonzero(nearer > _FAR) >= max(_FEWEST_FARTHEST / 2, len(nearer) / 4)
+        if is_left and np.median(farthest) < _FAR / 2:
+            return True
+    return False
 
 
 def _fit_misjudgement(residuals: Floats, noise: Floats, excess: Floats) -> float:

@@ -12,7 +12,7 @@ from lotcause.inference.order_scores import FAR, standardised
 from lotcause.inference.variables import Number
 
 _TAIL_LINK_DOUBT = 0.25
-_AS_NEEDED_DOUBT = 0.55  # if in doubt the reading, which is on the way to the defect in both cases
+_AS_NEEDED_DOUBT = 0.75  # if in doubt the reading, which is on the way to the defect in both cases
 _LOOKED_AT = 20_000  # batches
 _FEWEST_SHARED, _OFTEN = 4, 0.2
 
@@ -61,4 +61,7 @@ def is_loop(parent: Mechanism, child: Mechanism, values: Floats) -> bool:
     shared = np.count_nonzero(first & second)
     if shared < max(_FEWEST_SHARED, _OFTEN * first.sum(), 2 * _OFTEN * second.sum()):
         return False
+    own = np.abs(child.surprise) > FAR
+    if np.count_nonzero(own & (np.abs(values[0]) < FAR / 3)) > _OFTEN * own.sum():
+        return False  # in a loop, each of the child's faults would move the parent
     return bool(np.greater(*np.abs(values[:, first])).mean() > _OFTEN)

@@ -65,6 +65,8 @@ def causal_order(values: Floats, penalty: Floats, precedes: Mask, is_late: Mask)
             twins.append((parent, child))
         elif doubt > _WORTH_KEEPING:
             doubts.append((parent, child, round(doubt, 3)))
+    # A child can pass one twin at no cost, since the other takes its place: no link turns round.
+    doubts = [own for own in doubts if not any(own[0] in pair for pair in twins)]
     order = _sorted(linked, priority)
     return Order(order, sorted(twins, key=lambda pair: order.index(pair[1])), doubts)
 

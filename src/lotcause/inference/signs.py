@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lotcause.inference.arrays import Floats
-from lotcause.inference.calibration import chance
+from lotcause.inference.calibration import chance, rate
 from lotcause.inference.contributions import Contributions
 from lotcause.inference.outcome import Outcome
 from lotcause.inference.regression import logistic
@@ -73,10 +73,7 @@ class VerdictSigns(Signs):
         off = np.maximum(self.disturbed, self.shifted)[:-1]
         recorded = off * chance("failure", effect=effects.clip(0, 6))
         recorded *= share > _LEAST_SHARE
-        everyday = ((1 - off) * effects).sum(axis=0).clip(0, 8)
-        near = (off * effects).max(axis=0, initial=0).clip(max=3)
-        rest = np.prod(1 - recorded, axis=0)
-        rest *= chance("unrecorded failure", everyday=everyday, near=near)
+        rest = np.prod(1 - recorded, axis=0) * rate("unrecorded failure")
         regardless = logistic(log_odds - effects.clip(0).sum(axis=0)) / risk
         return Chances(
             np.vstack([recorded, rest]),

@@ -48,6 +48,7 @@ class DriverCauses:
             for row in doubt.rows.tolist() if doubt.quality == quality else ():
                 self._doubted[row].append(places[doubt.name])
         self._quality, self._states = quality, results["state"]
+        self._is_verdict = bool(results["value"].isna().all())
         self._at: dict[int, list[tuple[Finding, int]]] = defaultdict(list)
         self._suspected: dict[int, list[tuple[int, float]]] = defaultdict(list)
         for finding in features.network.findings:
@@ -67,7 +68,12 @@ class DriverCauses:
         for finding, place in self._at.get(row, ()):
             driver, nodes = finding.driver, [self._places[name] for name in finding.blame]
             if driver.basis == "excursion":
-                weighed.findings.setdefault(self._places[driver.parameters[0]], finding)
+                weighed.findings.setdefault(node := self._places[driver.parameters[0]], finding)
+                if self._is_verdict and finding.is_established and lift[node] >= 0:
+                    # The rule's own rate says more than the size of a mild excursion does.
+                    due = rate("established") * (1 - driver.rate_elsewhere / driver.rate)
+                    probability[node] += due * probability[-1]
+                    probability[-1] *= 1 - due
                 continue
             fired = finding.fired[place]
             for name, taken in finding.displaces.items() if finding.is_established else ():
@@ -83,7 +89,10 @@ class DriverCauses:
                     weighed.findings[node] = finding
                     if not finding.graded:
                         weighed.share[node] = max(weighed.share[node], fired * part)
-                into[node] = max(into[node], chance)
+                # Harm through a symptom comes on top of what the network has seen it do.
+                into[node] = (
+                    min(into[node] + chance, 1) if driver.through else max(into[node], chance)
+                )
             if finding.is_established:
                 probability[-1] *= 1 - fired * min(parts.sum(), 1)
                 weighed.share[-1] *= 1 - fired * min(parts.sum(), 1) * (not finding.graded)

@@ -18,7 +18,7 @@ from lotcause.inference.untested import Untested
 TRACED = 0.5
 
 _NEAR_MISS_SPREADS, _NEAR_MISS_PART = 3.0, 0.6  # of the way from the usual result to the limit
-_SUSPECT = 0.25
+_SUSPECT = 0.05
 _COMMON, _HARMLESS = 0.02, 0.4
 _FORESEEN = 0.5  # of the way to the limit
 _MOST_FITTED = 5000

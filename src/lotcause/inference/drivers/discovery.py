@@ -68,8 +68,13 @@ def confirmed(
             if twin := _match(training, each.rule, again):
                 own[out] = study.holds(twin)[out]
     masks = [study.holds(each.rule) for each in found]
+
+    def beside(at: int) -> list[Mask]:
+        """A narrower rule inside it is no rival."""
+        return [own for own in without(masks, at) if (own & ~masks[at]).any()]
+
     gains = [
-        each.lots.held_out if each.lots else study.evidence(each.rule, without(masks, at), held[at])
+        each.lots.held_out if each.lots else study.evidence(each.rule, beside(at), held[at])
         for at, each in enumerate(found)
     ]
     return [

@@ -209,6 +209,9 @@ class _Inquiry:
         defects, features, measure = self._defects, self._features, self._own_move(node, lag)
         values = side * features.values(measure, traced)
         traced, values = traced[np.isfinite(values)], values[np.isfinite(values)]
+        if len(values):  # Tukey's fence: a running level lags a jump, and blames a few beyond it
+            low, high = np.quantile(values, [0.25, 0.75])
+            traced, values = (own[values >= low - 3 * (high - low)] for own in (traced, values))
         number = features.number(defects.name(node))
         assert number
         noise = np.median(number.unit * np.sqrt(features.network.mechanisms[node].variance))

@@ -38,9 +38,9 @@ def filled_in_afterwards(history: BatchTable) -> dict[str, str]:
     results = {quality: history.results(quality) for quality in plant.qualities}
     states = [own["state"] for own in results.values()]
     bad = np.any([own.isin(DEFECT_STATES) for own in states], axis=0)
-    if bad.sum() < _FEWEST:
-        return {}
     good = np.any([own.notna() for own in states], axis=0) & ~bad
+    if min(bad.sum(), good.sum()) < _FEWEST:
+        return {}
     for name in plant.parameters:
         if name in plant.before_result or name not in history.values:
             continue
