@@ -94,6 +94,8 @@ def _doubts(defects: Defects, findings: list[Finding]) -> Iterator[Doubt]:
         doubted = _not_borne_out(np.array(rows), defects.name(node), established)
         if not defects.can_stray(node):
             doubted = doubted[~_stands_alone(defects, node, doubted)]
+        elif any(defects.name(node) in own.driver.parameters for own in established):
+            continue
         if len(doubted):
             yield Doubt(defects.quality, defects.name(node), doubted)
 
