@@ -6,9 +6,10 @@ import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices, Mask
 from lotcause.inference.learner import Learner
+from lotcause.inference.link_costs import FAR
 from lotcause.inference.mechanism import Mechanism
 from lotcause.inference.order_cues import is_given_as_needed, tail_slope
-from lotcause.inference.order_scores import FAR, standardised
+from lotcause.inference.order_scores import standardised
 from lotcause.inference.variables import Number
 
 _TAIL_LINK_DOUBT = 0.25

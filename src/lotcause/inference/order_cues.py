@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Indices, Mask
-from lotcause.inference.order_scores import FAR, standardised
+from lotcause.inference.link_costs import FAR
+from lotcause.inference.order_scores import standardised
 from lotcause.inference.timeline import is_slow
 from lotcause.schema.batches import BatchTable
 from lotcause.schema.plant import Quality

@@ -15,7 +15,8 @@ from itertools import accumulate, takewhile
 import numpy as np
 
 from lotcause.inference.arrays import Floats, Mask
-from lotcause.inference.order_scores import FAR, OrderScores
+from lotcause.inference.link_costs import FAR
+from lotcause.inference.order_scores import OrderScores
 from lotcause.inference.regression import logistic
 
 _MOST_SWEEPS = 4

@@ -18,8 +18,8 @@ from lotcause.inference.drivers.study import Study
 from lotcause.inference.drivers.summary import parameters_of
 from lotcause.inference.drivers.terms import PLACE, Rule, columns_of
 from lotcause.inference.effects import Curve
+from lotcause.inference.link_costs import FAR
 from lotcause.inference.mechanism import Response
-from lotcause.inference.order_scores import FAR
 from lotcause.inference.regression import logistic
 from lotcause.inference.scene import unusual
 
