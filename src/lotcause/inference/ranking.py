@@ -196,6 +196,8 @@ class Ranker:
         listed[unexplained] |= not listed.any()
         nodes = np.flatnonzero(listed)
         nodes = nodes[np.lexsort((twin_of[nodes], -share[nodes], -probability[nodes].round(3)))]
+        if verdict == "explained" and nodes[0] == unexplained:  # a group, with each too faint
+            verdict = "unexplained"
         causes: list[Cause] = []
         groups: dict[int, int] = {}
         for rank, node in enumerate(nodes[:top].tolist(), 1):

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from lotcause.inference.arrays import Mask
+from lotcause.inference.arrays import Floats, Mask
 from lotcause.inference.drivers.hazards import NoisyOr, either, fit_noisy_or
 from lotcause.inference.drivers.lots import BadLots, bad_lots, blended_lots, lot_columns, spells
 from lotcause.inference.drivers.search import FEWEST_EVENTS, Search, cost, is_complete
@@ -22,7 +22,7 @@ FALSE_DISCOVERY_RATE = 0.1
 CONFIRMED_AT = math.log(100)  # the likelihood ratio on held-out batches; p is then under 0.01
 
 _MOST_RULES = 12
-_FOLDS = 3
+_FOLDS = _SPLITS = 3
 _LENIENT = -2.0  # a fold has fewer batches, and what it finds is tested afterwards
 _SAME_RULE = 0.3  # Jaccard's index
 _MOST_WEIGHED = 5
@@ -56,10 +56,26 @@ def discover(study: Study, *, graded: bool = False) -> list[Found]:
 def confirmed(
     study: Study, found: Sequence[Found], find_again: Callable[[Study], list[Rule]]
 ) -> list[Found]:
+    """One split can be unlucky, so the likelihood ratio is the mean over several."""
+    gains = np.full(len(found), -np.inf)
+    could_be = np.array([each.evidence + 1 > CONFIRMED_AT for each in found], bool)
+    for seed in range(_SPLITS):
+        if (could_be & (gains <= CONFIRMED_AT)).any():  # further splits only add
+            own = _held_out(study, found, find_again, seed)
+            gains = np.logaddexp(gains, own - math.log(_SPLITS))
+    return [
+        replace(each, established=bool(is_so))
+        for each, is_so in zip(found, could_be & (gains > CONFIRMED_AT), strict=True)
+    ]
+
+
+def _held_out(
+    study: Study, found: Sequence[Found], find_again: Callable[[Study], list[Rule]], seed: int
+) -> Floats:
     """Each third of the batches is judged by what `find_again` makes of the other two."""
     held = np.zeros((len(found), len(study.rows)), bool)
     folds = np.empty(len(study.rows), np.intp)
-    shuffled = np.random.default_rng(0).permutation(len(folds))
+    shuffled = np.random.default_rng(seed).permutation(len(folds))
     folds[shuffled[np.argsort(study.events[shuffled], kind="stable")]] = np.arange(len(folds))
     for fold in range(_FOLDS if any(not each.lots for each in found) else 0):
         out = folds % _FOLDS == fold
@@ -77,10 +93,7 @@ def confirmed(
         each.lots.held_out if each.lots else study.evidence(each.rule, beside(at), held[at])
         for at, each in enumerate(found)
     ]
-    return [
-        replace(each, established=min(gain, each.evidence + 1) > CONFIRMED_AT)
-        for each, gain in zip(found, gains, strict=True)
-    ]
+    return np.array(gains)
 
 
 def is_discovery(evidence: float) -> bool:

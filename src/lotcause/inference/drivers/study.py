@@ -101,17 +101,16 @@ class Study:
         # A rival must be able to match the rates inside and outside the rule.
         own = np.array([after.base, before.base, after.base + (1 - after.base) * chance])
         rates = np.append(RATES, np.clip(own, RATES[0] / 100, RATES[-1]))
-        # Terms on time and on the product together can mimic a drift that products feel unequally.
-        unclaimed = events * before.base / before.risk
-        of_class = relative_risks(unclaimed, np.full(len(events), before.base), self.classes)
+        exposures: list[Floats | None] = [None]
+        if len(rule) > 1 and not set(columns_of(rule)).isdisjoint(self.features.conditions):
+            # Terms on slow numbers and on the product together can mimic time and product together.
+            unclaimed, flat = events * before.base / before.risk, np.full(len(events), before.base)
+            exposures.append(relative_risks(unclaimed, flat, self.classes))
         for groups, fixed in self._rivals(rule, held, before):
 
             def marginal(by_rules: Floats, groups: Indices | None = groups) -> float:
                 if groups is None:
-                    plain = marginal_in_order(events, by_rules, rates)
-                    if len(rule) == 1 or np.ptp(of_class) < 1:
-                        return plain
-                    return max(plain, marginal_in_order(events, by_rules, rates, of_class))
+                    return max(marginal_in_order(events, by_rules, rates, own) for own in exposures)
                 return marginal_by_group(events, by_rules, groups, rates)
 
             alone, gain = marginal(before.by_rules), -np.inf
