@@ -46,7 +46,11 @@ def turnable_links(
         is_choice = number.stepped or is_reading[parent] != is_reading[child]
         pair = learner.values[[parent, child], -_LOOKED_AT:]
         if not is_choice and mechanisms[parent].level is None:
-            doubt = max(doubt, _TAIL_LINK_DOUBT * bool(tail_slope(*standardised(pair))))
+            first, second = standardised(pair)
+            is_tail_link = tail_slope(first, second) or (
+                tail_slope(second, first) and np.median(np.abs(first[np.abs(second) > FAR])) > FAR
+            )
+            doubt = max(doubt, _TAIL_LINK_DOUBT * bool(is_tail_link))
         elif is_reading[child] and not is_reading[parent] and is_given_as_needed(*pair):
             doubt = max(doubt, _AS_NEEDED_DOUBT)
         found += [(parent, child, doubt)] * bool(doubt)

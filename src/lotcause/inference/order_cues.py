@@ -121,6 +121,7 @@ def _triggers(values: Floats) -> Mask:
     """True at [a, b] if b jumps when a lies in its everyday tail, or is the wilder of a tail link.
 
     Were b the cause, a would keep its whole scatter in those batches, and be shifted besides.
+    Between two that both jump far, size alone demands no order.
     """
     found = np.zeros((len(values), len(values)), bool)
     whole = np.subtract(*np.quantile(values, [0.75, 0.25], axis=1))
@@ -136,7 +137,7 @@ def _triggers(values: Floats) -> Mask:
                     beyond = np.sign(middle[other]) * values[other] >= abs(middle[other])
                     is_tied = abs(np.corrcoef(values[other, ~jumps], own[~jumps])[0, 1]) > _TIED
                     found[other, row] |= jumps[beyond].mean() > _OFTEN and not is_tied
-                for other in np.flatnonzero(np.abs(middle) > _MOVED):
+                for other in np.flatnonzero((np.abs(middle) > _MOVED) & (np.abs(middle) < FAR)):
                     found[other, row] |= 0 < tail_slope(own, values[other]) < _TAMER
     return found
 
