@@ -76,8 +76,8 @@ def _compare(examples: Examples, request: Request, absent: dict[str, str]) -> Qu
     )
     if blend and (distinct := int(examples.groups.max()) + 1) < _FEW_SETTINGS:
         notes.append(
-            f"{distinct} settings are few to test on, so R² is what to expect on new ones. "
-            f"Those held out gave {figures.r2:.2f}."
+            f"{distinct} settings are few to test on, so R² is what to expect on new ones "
+            f"within their range. Those held out gave {figures.r2:.2f}."
         )
         figures = replace(figures, r2=cautious_r2(trial.actual, predicted, groups))
     return QualityModel(
