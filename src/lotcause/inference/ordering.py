@@ -64,7 +64,9 @@ def causal_order(values: Floats, penalty: Floats, precedes: Mask, is_late: Mask)
         is_open = penalty[parent, child] == penalty[child, parent]
         if is_open and _are_twins(scores.values[[parent, child]], lead):
             twins.append((parent, child))
-        elif doubt > _WORTH_KEEPING:
+        elif doubt > _WORTH_KEEPING and (
+            is_open or not _reads_back(scores.values[[parent, child]])
+        ):
             doubts.append((parent, child, round(doubt, 3)))
     # A child can pass one twin at no cost, since the other takes its place: no link turns round.
     doubts = [own for own in doubts if not any(own[0] in pair for pair in twins)]
@@ -180,6 +182,11 @@ def _sorted(precedes: Mask, priority: list[tuple[bool, float]]) -> list[int]:
         for other in np.flatnonzero(precedes[node] & (waiting == 0)).tolist():
             heapq.heappush(free, (priority[other], other))
     return order + np.flatnonzero(waiting).tolist()  # demands that go round in a circle come last
+
+
+def _reads_back(pair: Floats) -> bool:
+    """Whether a reading only measures a setting."""
+    return bool(abs(np.corrcoef(pair)[0, 1]) > _ALL_BUT_EQUAL)
 
 
 def _are_twins(pair: Floats, lead: float) -> bool:
