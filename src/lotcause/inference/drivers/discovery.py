@@ -23,6 +23,7 @@ CONFIRMED_AT = math.log(100)  # the likelihood ratio on held-out batches; p is t
 
 _MOST_RULES = 12
 _FOLDS = _SPLITS = 3
+_STEADY = 20_000  # batches; with so many, one split is enough
 _LENIENT = -2.0  # a fold has fewer batches, and what it finds is tested afterwards
 _SAME_RULE = 0.3  # Jaccard's index
 _MOST_WEIGHED = 5
@@ -59,10 +60,11 @@ def confirmed(
     """One split can be unlucky, so the likelihood ratio is the mean over several."""
     gains = np.full(len(found), -np.inf)
     could_be = np.array([each.evidence + 1 > CONFIRMED_AT for each in found], bool)
-    for seed in range(_SPLITS):
+    splits = _SPLITS if len(study.rows) < _STEADY else 1
+    for seed in range(splits):
         if (could_be & (gains <= CONFIRMED_AT)).any():  # further splits only add
             own = _held_out(study, found, find_again, seed)
-            gains = np.logaddexp(gains, own - math.log(_SPLITS))
+            gains = np.logaddexp(gains, own - math.log(splits))
     return [
         replace(each, established=bool(is_so))
         for each, is_so in zip(found, could_be & (gains > CONFIRMED_AT), strict=True)
