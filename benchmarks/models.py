@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
-from benchmarks.scoring import row
+from benchmarks.scoring import header, row
 from lotcause.ingestion.plain_table import PlainTable
 from lotcause.learn.comparison import compare
 from lotcause.learn.examples import Examples
@@ -126,8 +126,7 @@ def main():
             fooled.append(bool(fit(x.drop(columns="x0"), x.x0)[0].blend))
     headings = ["Data", "R² claimed", "R² on new", "Unflagged", "Peer claimed", "Peer on new"]
     headings.append("Covered")
-    row(*headings, "Quiet half, noisy half", "Flagged", "CPU time over peer's")
-    row(*["---"] * 10)
+    header(*headings, "Quiet half, noisy half", "Flagged", "CPU time over peer's")
     for name, results in runs.items():
         report(name, results)
     print(f"\nA model was kept for {sum(fooled)} of {len(fooled)} plants of pure noise.")

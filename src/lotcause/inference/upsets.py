@@ -6,6 +6,7 @@ left is who moved first, if the start was sudden, and otherwise who is farthest 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -39,12 +40,15 @@ class Upsets:
         self._stretch = np.array(
             [v.stretch if isinstance(v, Number) else 0 for v in network.variables]
         )
-        self._strays = {n: np.abs(own.strays()) for n, own in network.mechanisms.items()}
         own_minds = (own for own in network.mechanisms.items() if own[0] not in network.leaders)
         self._drifting = [node for node, own in own_minds if own.level is not None]
         self._found: list[Upset] = []
         if ordered and len(self._drifting) >= _MANY[0]:
             self._found = [*self._wide(), *self._in_step()]
+
+    @cached_property
+    def _strays(self) -> dict[int, Floats]:
+        return {node: np.abs(own.strays()) for node, own in self._network.mechanisms.items()}
 
     def suspects(self, row: int, probability: Floats) -> Floats | None:
         """For a defect in an upset, each variable's chance of being where it began.

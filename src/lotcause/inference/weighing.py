@@ -66,7 +66,7 @@ class Scales:
                 # A region's own stand-ins have been weighed, and its harm needs no fault upstream.
                 rule, name = weighed.findings.get(parent), self.names[parent]
                 is_own = rule and rule.is_established and name in rule.blame.keys() - rule.pushers
-                if not is_own or max(self._turnable.get(parent, {0: 0}).values()) > 0.5:
+                if not is_own or max(self._turnable.get(parent, {}).values(), default=0) > 0.5:
                     self._turn(parent, row, weighed)
         return weighed
 

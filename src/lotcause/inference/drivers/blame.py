@@ -151,15 +151,15 @@ def pushers(
         if has_many_levels(features, parent):  # lots always differ a little
             is_its_property = name in features.fixed_within(network.variables[parent].name)
             disturbed[parent] *= (distance > OUTLYING) & (not is_its_property)
+    alone = logistic((shares - _FORCED) / _FORCED_ERROR)
     # Where faults upstream bring most of these batches here, a milder push is one of them too.
-    often = (disturbed * logistic((shares - _FORCED) / _FORCED_ERROR)).mean(axis=1, keepdims=True)
+    often = (disturbed * alone).mean(axis=1, keepdims=True)
     if (usually := min(often.sum(), 1)) > 0.5:
         disturbed = np.maximum(disturbed, usually * (often > _WORTH_NAMING))
     pushes = disturbed * shares * (shares > _WORTH_NAMING)
     together = logistic((pushes.sum(axis=0) - _FORCED) / _FORCED_ERROR)
     forced = np.maximum(
-        disturbed * logistic((shares - _FORCED) / _FORCED_ERROR),
-        together * disturbed * pushes / (pushes.sum(axis=0) + 1e-9),
+        disturbed * alone, together * disturbed * pushes / (pushes.sum(axis=0) + 1e-9)
     )
     forced /= np.maximum(forced.sum(axis=0), 1)
     names = [variable.name for variable in network.variables]
